@@ -1,0 +1,1 @@
+"""From files and frames to typed rows, and from those to transactions and features."""

@@ -1,0 +1,63 @@
+"""All that a plugin needs: the hooks, the Protocols, and the records that cross them."""
+
+from oddone.contracts._components import (
+    Boundary,
+    BoundaryLearner,
+    Code,
+    Compressor,
+    CoveringCode,
+    MembershipGenerator,
+    Pattern,
+    SizedCode,
+)
+from oddone.contracts._context import Context, Monitor
+from oddone.contracts._data import (
+    BoolArray,
+    Features,
+    FloatArray,
+    IntArray,
+    Labels,
+    Transactions,
+)
+from oddone.contracts._errors import InputError
+from oddone.contracts._hooks import NamedRecipe, Profile, hookimpl
+from oddone.contracts._options import above, at_least, option, within
+from oddone.contracts._thresholds import (
+    Calibration,
+    KnownAnomaly,
+    Landscape,
+    Threshold,
+    ThresholdStrategy,
+)
+
+__all__ = [
+    "BoolArray",
+    "Boundary",
+    "BoundaryLearner",
+    "Calibration",
+    "Code",
+    "Compressor",
+    "Context",
+    "CoveringCode",
+    "Features",
+    "FloatArray",
+    "InputError",
+    "IntArray",
+    "KnownAnomaly",
+    "Labels",
+    "Landscape",
+    "MembershipGenerator",
+    "Monitor",
+    "NamedRecipe",
+    "Pattern",
+    "Profile",
+    "SizedCode",
+    "Threshold",
+    "ThresholdStrategy",
+    "Transactions",
+    "above",
+    "at_least",
+    "hookimpl",
+    "option",
+    "within",
+]

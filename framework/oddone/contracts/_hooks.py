@@ -1,0 +1,68 @@
+"""The five hooks. Each returns a mapping from the name used in recipes to what it names."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pluggy
+from attrs import frozen
+
+from oddone.contracts._components import BoundaryLearner, Compressor, MembershipGenerator
+from oddone.contracts._thresholds import ThresholdStrategy
+
+hookspec = pluggy.HookspecMarker("oddone")
+hookimpl = pluggy.HookimplMarker("oddone")
+
+
+@frozen(kw_only=True)
+class Profile:
+    """The shape of the training data, for a recipe that adapts to it."""
+
+    rows: int
+    anomalies: int = 0
+    """How many of the rows are labelled anomalous."""
+    numbers: int = 0
+    """Columns of numbers."""
+    two_valued: int = 0
+    """How many of those hold at most two distinct numbers."""
+    categories: int = 0
+    """Columns of categories or dates."""
+    items: int = 0
+    """Distinct items in baskets, or distinct categories over all columns."""
+    baskets: bool = False
+    even_length: bool = True
+    """Whether all rows hold equally many items, as in a table saved as transactions."""
+
+
+NamedRecipe: TypeAlias = Path | Callable[[Profile], Mapping[str, Any]]
+"""A TOML file, described by its opening comment, or a function, described by its docstring."""
+
+
+@hookspec
+def oddone_compressors() -> Mapping[str, type[Compressor]]:
+    """Publish components for the recipe table `[compressor]`."""
+    raise NotImplementedError
+
+
+@hookspec
+def oddone_membership_generators() -> Mapping[str, type[MembershipGenerator]]:
+    """Publish components for the recipe table `[membership]`."""
+    raise NotImplementedError
+
+
+@hookspec
+def oddone_boundary_learners() -> Mapping[str, type[BoundaryLearner]]:
+    """Publish components for the recipe table `[boundary]`."""
+    raise NotImplementedError
+
+
+@hookspec
+def oddone_threshold_strategies() -> Mapping[str, type[ThresholdStrategy]]:
+    """Publish components for the recipe table `[threshold]`."""
+    raise NotImplementedError
+
+
+@hookspec
+def oddone_recipes() -> Mapping[str, NamedRecipe]:
+    """Publish named recipes."""
+    raise NotImplementedError
