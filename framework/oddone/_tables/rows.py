@@ -34,7 +34,7 @@ class Cells:
 
 @frozen(eq=False)
 class Baskets:
-    """Row `r` is `items[indptr[r]:indptr[r + 1]]`: distinct places in the schema's items, ascending.
+    """Row `r` is `items[indptr[r]:indptr[r + 1]]`: places in the schema's items, ascending.
 
     Numbers beyond the schema's items stand for items that training never saw.
     """

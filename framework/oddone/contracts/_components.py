@@ -19,7 +19,7 @@ from oddone.contracts._data import Features, FloatArray, IntArray, Labels, Trans
 
 @frozen
 class Pattern:
-    """An entry of a code table: an itemset, its code length when scoring, and its weighted counts."""
+    """An entry of a code table: an itemset, its length when scoring, and its weighted counts."""
 
     items: tuple[int, ...]
     bits: float

@@ -15,19 +15,19 @@ BoolArray: TypeAlias = NDArray[np.bool_]
 
 # One dtype and layout for each field, so that a compiled kernel is compiled once.
 def _floats(values: ArrayLike) -> FloatArray:
-    return np.require(values, np.float64, "CW")
+    return np.require(values, np.float64, ["C", "W"])
 
 
 def _int32(values: ArrayLike) -> IntArray:
-    return np.require(values, np.int32, "CW")
+    return np.require(values, np.int32, ["C", "W"])
 
 
 def _int64(values: ArrayLike) -> IntArray:
-    return np.require(values, np.int64, "CW")
+    return np.require(values, np.int64, ["C", "W"])
 
 
 def _bools(values: ArrayLike) -> BoolArray:
-    return np.require(values, np.bool_, "CW")
+    return np.require(values, np.bool_, ["C", "W"])
 
 
 @frozen(eq=False)

@@ -1,2 +1,2 @@
 class InputError(ValueError):
-    """A fault in the user's data, recipe or options. The command line prints it and exits with 2."""
+    """A fault in the user's data, recipe or options. The CLI prints it and exits with 2."""

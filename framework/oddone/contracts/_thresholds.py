@@ -10,11 +10,12 @@ from oddone.contracts._context import Context
 from oddone.contracts._data import BoolArray, FloatArray
 
 _TIE = 1e-9
+_NEAR_ZERO = 1e-13
 
 
 def _lowered(scores: FloatArray) -> FloatArray:
     """The lowest values still tied with the scores: matrix products differ in their last bits."""
-    return scores - _TIE * np.abs(scores) - _TIE**1.5
+    return np.asarray(scores - _TIE * np.abs(scores) - _NEAR_ZERO)
 
 
 class KnownAnomaly(Protocol):

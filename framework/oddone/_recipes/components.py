@@ -1,0 +1,114 @@
+"""What the core reads off a component's class: its options, its summary and its record."""
+
+import inspect
+import json
+import math
+from collections.abc import Iterable
+from difflib import get_close_matches
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import attrs
+import numpy as np
+
+from oddone.contracts import InputError
+
+_TYPE_WORDS = {bool: "true or false", int: "an integer", float: "a number", str: "text"}
+
+
+@attrs.frozen
+class Option:
+    """One key of a recipe table."""
+
+    name: str
+    type: Any
+    default: Any
+    help: str
+
+    @property
+    def accepts(self) -> str:
+        return " or ".join(map(_type_words, _alternatives(self.type)))
+
+    def convert(self, value: object) -> object:
+        """The value in the option's type. Raises ValueError if it has another."""
+        value = value.item() if isinstance(value, np.generic) else value
+        alternatives = _alternatives(self.type)
+        # An exact match comes first: to minsup, 1 is a count and 1.0 a share.
+        for strict in (True, False):
+            for alternative in alternatives:
+                if (converted := _as(alternative, value, strict)) is not None:
+                    return converted
+        words = [a for a in alternatives if isinstance(a, str)]
+        hint = nearest(value, words, or_list=False) if isinstance(value, str) else ""
+        raise ValueError(f"must be {self.accepts}, not {value!r:.60}.{hint}")
+
+
+def _alternatives(annotation: Any) -> list[Any]:
+    """The types and literal values that an annotation allows."""
+    if get_origin(annotation) in (Union, UnionType):
+        return [one for part in get_args(annotation) for one in _alternatives(part)]
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [] if annotation is NoneType else [annotation]
+
+
+def _type_words(alternative: Any) -> str:
+    if get_origin(alternative) is tuple:
+        return "a list"
+    return _TYPE_WORDS.get(alternative) or json.dumps(alternative, default=str)
+
+
+def _as(alternative: Any, value: object, strict: bool) -> object:
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, int) and abs(value) >= 2**63:
+        return None
+    if get_origin(alternative) is tuple:
+        values = value if isinstance(value, list | tuple) else [value]
+        parts = tuple(_as(get_args(alternative)[0], part, strict) for part in values)
+        return None if None in parts else parts
+    if type(value) is alternative or (type(value) is type(alternative) and value == alternative):
+        return value
+    if not strict and alternative is float and type(value) is int:
+        return float(value)
+    # A label or a column may be called 1 or true.
+    if not strict and alternative is str and isinstance(value, int | float):
+        return json.dumps(value)
+    return value if alternative is Any else None
+
+
+def options_of(component: type) -> list[Option]:
+    types = get_type_hints(component)
+    return [
+        Option(
+            field.name, types.get(field.name, Any), field.default, field.metadata.get("help", "")
+        )
+        for field in attrs.fields(component)
+        if field.init
+    ]
+
+
+def summary_of(thing: object) -> str:
+    return inspect.cleandoc(thing.__doc__ or "").partition("\n")[0]
+
+
+def record_type(component: type) -> type:
+    """The class of what the component's `fit` returns."""
+    try:
+        record = get_type_hints(component.fit).get("return")  # type: ignore[attr-defined]
+    except NameError:
+        record = None
+    if not (isinstance(record, type) and attrs.has(record)):
+        raise InputError(
+            f"{component.__name__}.fit must be annotated with the attrs class that it returns, "
+            "as in `-> MyCode`, so that a saved model can be loaded."
+        )
+    return record
+
+
+def nearest(name: str, valid: Iterable[str], or_list: bool = True) -> str:
+    """A sentence that offers the closest valid name, or else all of them."""
+    names = sorted(valid)
+    if close := get_close_matches(name[:80].lower(), names, n=1):
+        return f' Did you mean "{close[0]}"?'
+    return f" Choose from: {', '.join(names)}." if names and or_list else ""

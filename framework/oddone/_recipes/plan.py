@@ -1,0 +1,130 @@
+"""From a recipe's name, file or mapping to the Recipe that suits the data."""
+
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from attrs import frozen
+
+from oddone._recipes.components import summary_of
+from oddone._recipes.recipe import Recipe, Tables
+from oddone._recipes.registry import Entry, Registry
+from oddone._recipes.settings import Settings, apply_settings
+from oddone._recipes.validation import Validator
+from oddone._tables.options import DataOptions
+from oddone._tables.schema import Role
+from oddone.contracts import InputError, Profile
+
+RecipeSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Recipe
+
+MAX_BYTES = 1_000_000
+MAX_NESTING = 100
+_PATH_OPTIONS = ("train", "test", "label_file")
+
+
+@frozen
+class Plan:
+    """A recipe that is checked as far as it can be before the data is read."""
+
+    data: DataOptions
+    columns: Mapping[str, Role]
+    adaptive: bool
+    choose: Callable[[Profile], Recipe]
+
+
+def make_plan(source: RecipeSource, settings: Settings, registry: Registry) -> Plan:
+    own = _own_tables(source, registry)
+    base = _base(own.pop("extends"), registry) if "extends" in own else {}
+
+    def tables_over(chosen: Mapping[str, Any]) -> Tables:
+        return apply_settings(_extend(dict(chosen), own, registry), settings, registry)
+
+    if not callable(base):
+        recipe = Validator(registry).recipe(tables_over(base))
+        return Plan(recipe.data, recipe.columns, False, lambda _: recipe)
+    reading = {k: v for k, v in settings.items() if k.startswith(("data.", "columns."))}
+    early = apply_settings(own, reading, registry)
+    validator = Validator(registry)
+    data = validator.options("data", DataOptions, early.get("data", {}))
+    columns = validator.roles(early.get("columns", {}))
+    validator.finish()
+    return Plan(data, columns, True, lambda p: Validator(registry).recipe(tables_over(base(p))))
+
+
+def _own_tables(source: RecipeSource, registry: Registry) -> Tables:
+    if isinstance(source, Recipe):
+        return source.to_dict()
+    if isinstance(source, Mapping):
+        return dict(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError("A recipe is a name, a path, a mapping or a Recipe.")
+    path = Path(source)
+    looks_like_path = path.suffix or len(path.parts) > 1 or os.path.isfile(path)  # noqa: PTH113
+    if isinstance(source, str) and (registry.has("recipe", source) or not looks_like_path):
+        return {"extends": source}
+    tables = read_recipe(path)
+    if isinstance(data := tables.get("data"), dict):
+        for key in _PATH_OPTIONS:
+            if isinstance(data.get(key), str):
+                data[key] = str(path.parent / data[key])
+    return tables
+
+
+def _base(name: object, registry: Registry) -> Tables | Callable[[Profile], Mapping[str, Any]]:
+    named = registry.find("recipe", str(name)).value
+    return named if callable(named) else read_recipe(Path(named))
+
+
+def _extend(base: Tables, own: Tables, registry: Registry) -> Tables:
+    """A single table changes the base's, key by key; anything else replaces it."""
+    merged = {
+        name
+        for name, table in own.items()
+        if isinstance(table, Mapping) and isinstance(base.get(name), Mapping)
+    }
+    changes = {f"{name}.{key}": value for name in merged for key, value in own[name].items()}
+    replaced = {name: table for name, table in own.items() if name not in merged}
+    return apply_settings(base | replaced, changes, registry)
+
+
+def read_recipe(path: Path) -> Tables:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the recipe {path}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"The recipe {path} is not UTF-8 text.") from None
+    if len(text) > MAX_BYTES:
+        raise InputError(f"The recipe {path} is beyond the limit of {MAX_BYTES:,} characters.")
+    too_deep = InputError(f"The recipe {path} nests beyond the limit of {MAX_NESTING} levels.")
+    # The parser's time grows with the square of a dotted key's depth.
+    keys = (line.partition("=")[0] for line in text.splitlines() if not line.startswith("#"))
+    if any(key.count(".") > MAX_NESTING for key in keys):
+        raise too_deep
+    try:
+        tables = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise InputError(f"The recipe {path} is not valid TOML: {error}.") from None
+    if _deeper_than(MAX_NESTING, tables):
+        raise too_deep
+    return tables
+
+
+def _deeper_than(levels: int, value: object) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_deeper_than(levels - 1, part) for part in inner)
+
+
+def describe(entry: Entry) -> str:
+    """A named recipe's one-line description."""
+    if callable(entry.value):
+        return summary_of(entry.value)
+    opening = Path(entry.value).read_text(encoding="utf-8").partition("\n")[0]
+    return opening.lstrip("# ") if opening.startswith("#") else ""

@@ -1,0 +1,104 @@
+"""A validated recipe."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import tomli_w
+from attrs import frozen
+
+from oddone._tables.encoding import EncodeOptions
+from oddone._tables.options import DataOptions
+from oddone._tables.schema import Role
+from oddone.contracts import option, within
+
+Tables = dict[str, Any]
+
+
+@frozen(kw_only=True)
+class EnsembleOptions:
+    """Averages each compressor over resamples, shifted bins and column subsets."""
+
+    members: int = option(1, "The codes to average. The first sees all the data.", within(1, 200))
+    rows: float = option(0.7, "The share of the rows that each other one sees.", within(0, 1, "(]"))
+    columns: float = option(0.7, "The share of the columns or items.", within(0, 1, "(]"))
+    shift_bins: bool = option(True, "Whether its bins are shifted by a random part of a bin.")
+
+
+@frozen(kw_only=True)
+class CalibrateOptions:
+    """How the normal rows get the held-out scores that set the threshold."""
+
+    folds: int = option(
+        5,
+        "Cross-fit on this many folds, then refit. 0 uses the training scores and promises nothing.",
+        within(0, 100),
+    )
+    holdout: float | None = option(
+        None,
+        "Hold this share out once, with no refit, in place of folds. Makes conformal exact.",
+        within(0, 1, "()"),
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.folds == 1:
+            raise ValueError("folds must be 0, or 2 or more")
+
+
+@frozen
+class Step:
+    """A component with its options, under the name that the recipe used."""
+
+    kind: str
+    use: str
+    component: Any
+    weight: float = 1.0
+
+    def to_dict(self, weighted: bool = False) -> Tables:
+        weight = {"weight": self.weight} if weighted else {}
+        return {"use": self.use, **weight, **_given(self.component)}
+
+
+@frozen(kw_only=True, repr=False)
+class Recipe:
+    """A recipe with every default filled in. It prints as TOML; `to_dict` is its public form."""
+
+    data: DataOptions
+    columns: Mapping[str, Role]
+    encode: EncodeOptions
+    memberships: tuple[Step, ...]
+    detectors: tuple[Step, ...]
+    ensemble: EnsembleOptions
+    calibrate: CalibrateOptions
+    threshold: Step
+
+    def to_dict(self) -> Tables:
+        """The recipe's tables, as a mapping that `oddone.fit` accepts."""
+        unset = _given(DataOptions())
+        data = {key: value for key, value in _given(self.data).items() if value != unset.get(key)}
+        tables: Tables = {"data": data, "columns": dict(self.columns)}
+        tables["encode"] = _given(self.encode)
+        for kind in ("membership", "compressor", "boundary"):
+            weighted = kind != "membership" and len(self.detectors) > 1
+            steps = [
+                s.to_dict(weighted) for s in self.memberships + self.detectors if s.kind == kind
+            ]
+            tables[kind] = steps[0] if len(steps) == 1 else steps
+        if tables["compressor"] and self.ensemble.members > 1:
+            tables["ensemble"] = _given(self.ensemble)
+        holdout = self.calibrate.holdout
+        tables["calibrate"] = {"holdout": holdout} if holdout else {"folds": self.calibrate.folds}
+        tables["threshold"] = self.threshold.to_dict()
+        return {name: table for name, table in tables.items() if table}
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            (f"[[{name}]]\n" if isinstance(tables, list) else f"[{name}]\n") + tomli_w.dumps(table)
+            for name, tables in self.to_dict().items()
+            for table in (tables if isinstance(tables, list) else [tables])
+        )
+
+
+def _given(options: Any) -> Tables:
+    values = attrs.asdict(options, filter=lambda field, value: field.init and value is not None)
+    return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}

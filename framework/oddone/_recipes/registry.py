@@ -1,0 +1,116 @@
+"""Finds components and named recipes through entry points."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, Literal, TypeAlias
+
+import attrs
+import pluggy
+
+from oddone._recipes.components import nearest, options_of
+from oddone.contracts import InputError, _hooks
+
+Kind: TypeAlias = Literal["compressor", "membership", "boundary", "threshold"]
+
+HOOKS = {
+    "compressor": "oddone_compressors",
+    "membership": "oddone_membership_generators",
+    "boundary": "oddone_boundary_learners",
+    "threshold": "oddone_threshold_strategies",
+    "recipe": "oddone_recipes",
+}
+UNPACKAGED = "(unpackaged)"
+
+
+@attrs.frozen
+class Entry:
+    """A component class or a named recipe, and who published it."""
+
+    kind: str
+    name: str
+    value: Any
+    distribution: str
+    version: str
+
+
+class Registry:
+    """A typed facade over the hooks."""
+
+    def __init__(self, points: Iterable[EntryPoint] = ()) -> None:
+        self._claims: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        self.failures: list[str] = []
+        for point in points:
+            name, version = (point.dist.name, point.dist.version) if point.dist else ("?", "")
+            try:
+                entries = list(_published(point.load(), name, version))
+            # Whatever a plugin does at import, the other plugins must still work.
+            except (Exception, SystemExit) as error:
+                self.failures.append(
+                    f'The plugin "{point.name}" of {name} failed to load '
+                    f"({type(error).__name__}: {error})."
+                )
+                continue
+            for entry in entries:
+                self._claims[entry.kind, entry.name].append(entry)
+
+    def register(self, kind: Kind, name: str, component: type) -> None:
+        """Add an unpackaged component. It replaces an earlier one, as when a cell is run again."""
+        if kind not in HOOKS or kind == "recipe":  # type: ignore[comparison-overlap]
+            raise InputError(f'"{kind}" is no kind.{nearest(kind, set(HOOKS) - {"recipe"})}')
+        _check_component(name, component)
+        for entry in self._claims.get((kind, name), []):
+            if entry.distribution != UNPACKAGED:
+                raise InputError(f'The {kind} "{name}" belongs to {entry.distribution} already.')
+        self._claims[kind, name] = [Entry(kind, name, component, UNPACKAGED, "")]
+
+    def entries(self, kind: str) -> list[Entry]:
+        return [e for key in sorted(self._claims) if key[0] == kind for e in self._claims[key]]
+
+    def has(self, kind: str, name: str) -> bool:
+        return (kind, name) in self._claims
+
+    def find(self, kind: str, name: str) -> Entry:
+        claims = self._claims.get((kind, name), [])
+        if len(claims) > 1:
+            rivals = " and ".join(entry.distribution for entry in claims)
+            raise InputError(f'The {kind} "{name}" is claimed by both {rivals}. Uninstall one.')
+        if claims:
+            return claims[0]
+        if others := [other for other in HOOKS if other != "recipe" and self.has(other, name)]:
+            raise InputError(f'"{name}" is a {others[0]}, not a {kind}.')
+        hint = nearest(name, (entry.name for entry in self.entries(kind)))
+        raise InputError(" ".join([f'There is no {kind} "{name}".{hint}', *self.failures]))
+
+
+def _published(plugin: object, distribution: str, version: str) -> Iterator[Entry]:
+    # A manager for each plugin tells whose name is whose, and keeps one's fault from the rest.
+    manager = pluggy.PluginManager("oddone")
+    manager.add_hookspecs(_hooks)
+    manager.register(plugin)
+    manager.check_pending()
+    for kind, hook in HOOKS.items():
+        for published in getattr(manager.hook, hook)():
+            for name, value in published.items():
+                if kind != "recipe":
+                    _check_component(name, value)
+                yield Entry(kind, name, value, distribution, version)
+
+
+def _check_component(name: str, component: object) -> None:
+    if not (isinstance(component, type) and attrs.has(component) and hasattr(component, "fit")):
+        raise InputError(f'The component "{name}" must be an attrs class with a method `fit`.')
+    for option in options_of(component):
+        if option.name in ("use", "weight"):
+            raise InputError(f'The component "{name}" has the reserved option "{option.name}".')
+
+
+@cache
+def installed() -> Registry:
+    """The registry of this environment."""
+    registry = Registry(sorted(entry_points(group="oddone"), key=lambda point: point.name))
+    for failure in registry.failures:
+        logging.getLogger("oddone").warning(failure)
+    return registry

@@ -1,0 +1,81 @@
+"""Applies `--set TABLE.KEY=VALUE` to a recipe's tables."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from oddone._recipes.components import options_of
+from oddone._recipes.recipe import Tables
+from oddone._recipes.registry import Registry
+from oddone._recipes.validation import REPEATING
+from oddone.contracts import InputError
+
+Settings = Mapping[str, Any]
+
+
+def parse_value(text: str) -> Any:
+    """A TOML value, or else the text itself, so that words need no quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text
+
+
+def split_setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f'"{text}" must look like TABLE.KEY=VALUE, as in threshold.rate=0.05.')
+    return key.strip(), value
+
+
+def apply_settings(tables: Tables, settings: Settings, registry: Registry) -> Tables:
+    tables = {name: _copy(table) for name, table in tables.items()}
+    # A new `use` clears the old component's options, so it must come before the new one's.
+    for path in sorted(settings, key=lambda path: not path.endswith(".use")):
+        name, _, key = path.partition(".")
+        if not key:
+            raise InputError(f'The setting "{path}" needs a table and a key, as in threshold.rate.')
+        table, key = _addressed(tables, name, key)
+        if not isinstance(table, dict):
+            continue  # Validation reports it.
+        value = settings[path]
+        if key == "use" and isinstance(value, str) and registry.has(name, value):
+            kept = {option.name for option in options_of(registry.find(name, value).value)}
+            for stale in table.keys() - kept - {"weight"}:
+                del table[stale]
+        if name == "calibrate":
+            rival = {"folds": "holdout", "holdout": "folds"}.get(key)
+            if f"calibrate.{rival}" not in settings:
+                table.pop(rival, None)
+        table[key] = value
+    return tables
+
+
+def _copy(table: Any) -> Any:
+    if isinstance(table, list | tuple):
+        return [dict(one) if isinstance(one, Mapping) else one for one in table]
+    return dict(table) if isinstance(table, Mapping) else table
+
+
+def _addressed(tables: Tables, name: str, key: str) -> tuple[Any, str]:
+    """The table that a setting means, added if it is new, and the key within it."""
+    if name not in REPEATING:
+        return tables.setdefault(name, {}), key
+    present = tables.get(name, [])
+    repeats = present if isinstance(present, list) else [present]
+    number, dot, rest = key.partition(".")
+    if dot and number.isdecimal() and len(number) < 9:
+        place, key = int(number), rest
+    elif len(repeats) > 1:
+        uses = [table.get("use") if isinstance(table, dict) else "?" for table in repeats]
+        choices = ", ".join(f"{name}.{n}.{key} for {use}" for n, use in enumerate(uses, 1))
+        raise InputError(f"The recipe repeats [[{name}]], so say which: {choices}.")
+    else:
+        place = 1
+    if place == len(repeats) + 1 and key == "use":
+        repeats.append({})
+    if not 1 <= place <= len(repeats):
+        which = f" number {place}" if repeats else ""
+        raise InputError(f"The recipe has no [{name}]{which} on which to set {key}.")
+    tables[name] = repeats[0] if len(repeats) == 1 else repeats
+    return repeats[place - 1], key

@@ -1,0 +1,133 @@
+"""Turns a recipe's tables into a Recipe, or reports all their faults at once."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+import attrs
+
+from oddone._recipes.components import Option, nearest, options_of
+from oddone._recipes.recipe import CalibrateOptions, EnsembleOptions, Recipe, Step, Tables
+from oddone._recipes.registry import Registry
+from oddone._tables.encoding import EncodeOptions
+from oddone._tables.options import DataOptions
+from oddone._tables.schema import Role
+from oddone.contracts import InputError
+
+OPTION_TABLES: dict[str, type] = {
+    "data": DataOptions,
+    "encode": EncodeOptions,
+    "ensemble": EnsembleOptions,
+    "calibrate": CalibrateOptions,
+}
+REPEATING = ("membership", "compressor", "boundary")
+TABLES = (*OPTION_TABLES, *REPEATING, "columns", "threshold")
+DEFAULT_THRESHOLD = "conformal"
+MAX_REPEATS = 50
+_MAX_SHOWN = 20
+
+
+class Validator:
+    """Collects faults as it builds the parts of a recipe. `finish` raises them together."""
+
+    def __init__(self, registry: Registry) -> None:
+        self.registry = registry
+        self.faults: list[str] = []
+
+    def fault(self, key: str, message: object) -> None:
+        self.faults.append(f"{key:.80}: {message}")
+
+    def finish(self) -> None:
+        if len(self.faults) == 1:
+            raise InputError(f"The recipe has a fault. {self.faults[0]}")
+        if self.faults:
+            heading = f"The recipe has {len(self.faults)} faults."
+            raise InputError("\n  ".join([heading, *self.faults[:_MAX_SHOWN]]))
+
+    def table(self, key: str, table: object) -> Tables:
+        if isinstance(table, Mapping):
+            return {str(name): value for name, value in table.items()}
+        self.fault(key, f"must be one table, as in [{key}].")
+        return {}
+
+    def options(self, key: str, component: type, table: object) -> Any:
+        known = {option.name: option for option in options_of(component)}
+        given, values = self.table(key, table), {}
+        faults = len(self.faults)
+        for name, value in given.items():
+            if name not in known:
+                self.fault(f"{key}.{name}", f"no such option.{nearest(name, known)}")
+            elif not (value is None and known[name].default is None):
+                values[name] = self._value(key, component, known[name], value)
+        for name, option in known.items():
+            if option.default is attrs.NOTHING and name not in given:
+                self.fault(f"{key}.{name}", "needs a value.")
+        if len(self.faults) == faults:
+            try:
+                return component(**values)
+            except ValueError as error:
+                self.fault(key, error)
+        return None
+
+    def _value(self, key: str, component: type, option: Option, value: object) -> object:
+        field = attrs.fields_dict(component)[option.name]
+        try:
+            value = option.convert(value)
+            if field.validator:
+                field.validator(None, field, value)
+        except ValueError as error:
+            self.fault(f"{key}.{option.name}", str(error.args[0]).removeprefix(f"{option.name} "))
+        except AttributeError:
+            pass  # This validator looks at other options, so it runs when they are all there.
+        return value
+
+    def roles(self, table: object) -> dict[str, Role]:
+        roles = self.table("columns", table)
+        for name, role in roles.items():
+            if role not in get_args(Role):
+                self.fault(f"columns.{name}", f"no such role.{nearest(str(role), get_args(Role))}")
+        return roles
+
+    def step(self, kind: str, key: str, table: object) -> Step:
+        given = self.table(key, table)
+        use = given.pop("use", DEFAULT_THRESHOLD if kind == "threshold" else None)
+        weight = given.pop("weight", 1.0) if kind in ("compressor", "boundary") else 1.0
+        if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 < weight < 1e9:
+            self.fault(f"{key}.weight", "must be a number above 0.")
+            weight = 1.0
+        component = None
+        if isinstance(use, str):
+            try:
+                component = self.options(key, self.registry.find(kind, use).value, given)
+            except InputError as error:
+                self.fault(f"{key}.use", error)
+        elif isinstance(table, Mapping):
+            names = ", ".join(entry.name for entry in self.registry.entries(kind))
+            self.fault(f"{key}.use", f"must name a {kind}: {names}.")
+        return Step(kind, str(use), component, float(weight))
+
+    def steps(self, kind: str, tables: Tables) -> tuple[Step, ...]:
+        given = tables.get(kind, [])
+        if not isinstance(given, list | tuple):
+            return (self.step(kind, kind, given),)
+        if len(given) > MAX_REPEATS:
+            self.fault(kind, f"may repeat at most {MAX_REPEATS} times.")
+            return ()
+        return tuple(self.step(kind, f"{kind}.{n}", table) for n, table in enumerate(given, 1))
+
+    def recipe(self, tables: Tables) -> Recipe:
+        for name in tables:
+            if name not in TABLES:
+                self.fault(str(name), f"no such table.{nearest(str(name), TABLES)}")
+        recipe = Recipe(
+            **{k: self.options(k, cls, tables.get(k, {})) for k, cls in OPTION_TABLES.items()},
+            columns=self.roles(tables.get("columns", {})),
+            memberships=self.steps("membership", tables),
+            detectors=self.steps("compressor", tables) + self.steps("boundary", tables),
+            threshold=self.step("threshold", "threshold", tables.get("threshold", {})),
+        )
+        if not recipe.detectors:
+            self.fault("detector", 'add a [compressor], a [boundary] or extends = "auto".')
+        if recipe.calibrate and recipe.calibrate.holdout and "folds" in tables["calibrate"]:
+            self.fault("calibrate", "give folds or holdout, not both.")
+        self.finish()
+        return recipe
