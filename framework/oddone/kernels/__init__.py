@@ -1,0 +1,15 @@
+"""Kernels, their recipe options, and kernel sums that never hold an n-by-n matrix."""
+
+from oddone.kernels._kernel import Kernel
+from oddone.kernels._options import KernelOptions
+from oddone.kernels._rows import distinct_rows, stratified_subset
+from oddone.kernels._votes import label_votes, normal_share
+
+__all__ = [
+    "Kernel",
+    "KernelOptions",
+    "distinct_rows",
+    "label_votes",
+    "normal_share",
+    "stratified_subset",
+]

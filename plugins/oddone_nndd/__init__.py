@@ -1,0 +1,17 @@
+"""Nearest-neighbour data description."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from oddone.contracts import BoundaryLearner, NamedRecipe, hookimpl
+from oddone_nndd import _learner
+
+
+@hookimpl
+def oddone_boundary_learners() -> Mapping[str, type[BoundaryLearner]]:
+    return {"nndd": _learner.Nndd}
+
+
+@hookimpl
+def oddone_recipes() -> Mapping[str, NamedRecipe]:
+    return {"nndd": Path(__file__).parent / "recipes" / "nndd.toml"}

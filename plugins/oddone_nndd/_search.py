@@ -1,0 +1,102 @@
+"""Exact nearest neighbours: a tree where there are few numbers, matrix products where many."""
+
+from typing import Protocol
+
+import numpy as np
+
+from oddone.contracts import BoolArray, Features, FloatArray, IntArray
+from oddone_nndd._loops import Singles, refine
+from oddone_nndd._tree import Tree
+
+_TREE_NUMBERS = 16
+_QUERIES, _POINTS = 256, 1024
+_LARGEST = 1e300
+
+
+class Search(Protocol):
+    def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
+        """Each row's `count` nearest points and their distances. Ties go to the earlier point."""
+
+
+def search(points: Features, metric: str) -> Search:
+    """Index the points for a metric."""
+    return _Hamming(points) if metric == "hamming" else _Euclidean(points)
+
+
+class _Euclidean:
+    def __init__(self, points: Features) -> None:
+        varies = np.ptp(points.values, axis=0) > 0
+        self._constant, self._constants = ~varies, points.values[0, ~varies]
+        few = (varies & ~points.indicators).sum() <= _TREE_NUMBERS
+        self._bits = varies & points.indicators & few
+        self._numbers = varies & ~self._bits
+        numbers = points.values.compress(self._numbers, axis=1)
+        bits = (points.values > 0.5)[:, self._bits]
+        self._index = Tree(numbers, bits, hamming=False) if few else _Products(numbers)
+
+    def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
+        best, found = _empty(len(values), count)
+        indicators = values.compress(self._bits, axis=1)
+        bits = indicators > 0.5
+        self._index.fill(values.compress(self._numbers, axis=1), bits, best, found)
+        # What a row differs by from every point alike.
+        apart = np.square(values.compress(self._constant, axis=1) - self._constants).sum(axis=1)
+        apart += np.square(indicators - bits).sum(axis=1)
+        return found, np.sqrt(np.minimum(best + apart[:, None], _LARGEST))
+
+
+class _Hamming:
+    """Each column becomes one bit, or one code that is equal where the column is."""
+
+    def __init__(self, points: Features) -> None:
+        # An item of a basket, which has no column, is a column of its own.
+        own = -1 - np.arange(len(points.columns))
+        columns = np.where(points.columns < 0, own, points.columns)
+        _, columns, sizes = np.unique(columns, return_inverse=True, return_counts=True)
+        self._bits = points.indicators & (sizes[columns] == 1)
+        self._groups = [np.flatnonzero(columns == c) for c in np.unique(columns[~self._bits])]
+        self._factors = 1 + np.random.default_rng(0).random(len(columns))
+        self._tree = Tree(*self._encode(points.values), hamming=True)
+
+    def _encode(self, values: FloatArray) -> tuple[FloatArray, BoolArray]:
+        codes = np.empty((len(values), len(self._groups)))
+        for place, group in enumerate(self._groups):
+            codes[:, place] = (values.take(group, axis=1) * self._factors[group]).sum(axis=1)
+        return codes, values[:, self._bits] != 0
+
+    def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
+        best, found = _empty(len(values), count)
+        self._tree.fill(*self._encode(values), best, found)
+        return found, best
+
+
+class _Products:
+    """Single-precision products rule out nearly every point; the rest are measured exactly."""
+
+    def __init__(self, points: FloatArray) -> None:
+        self._points = points
+        self._middle = np.median(points[:: 1 + len(points) // 100], axis=0)
+        centred, squares = self._centre(points)
+        self._right = np.column_stack([-2 * centred, np.ones_like(squares), squares])
+
+    def _centre(self, values: FloatArray) -> tuple[Singles, Singles]:
+        """Centred rows, and their squared lengths less all that rounding could add."""
+        with np.errstate(over="ignore"):
+            # Clipping brings no two points farther apart, and keeps the products finite.
+            centred = np.clip(values - self._middle, -1e15, 1e15).astype(np.float32)
+        allowance = 2 * (values.shape[1] + 8) * np.finfo(np.float32).eps
+        return centred, np.einsum("ij,ij->i", centred, centred) * (1 - allowance) - 1e-30
+
+    def fill(self, numbers: FloatArray, _: BoolArray, best: FloatArray, found: IntArray) -> None:
+        width = _POINTS * max(1, _QUERIES // max(1, len(numbers)))
+        for top in range(0, len(numbers), _QUERIES):
+            rows = slice(top, top + _QUERIES)
+            centred, squares = self._centre(numbers[rows])
+            left = np.column_stack([centred, squares, np.ones_like(squares)])
+            for first in range(0, len(self._points), width):
+                estimates = left @ self._right[first : first + width].T
+                refine(numbers[rows], self._points, estimates, first, best[rows], found[rows])
+
+
+def _empty(rows: int, count: int) -> tuple[FloatArray, IntArray]:
+    return np.full((rows, count), np.inf), np.zeros((rows, count), np.int64)
