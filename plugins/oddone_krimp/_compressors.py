@@ -1,0 +1,92 @@
+"""The two components and their options."""
+
+import math
+from typing import Literal
+
+import attrs
+from attrs import frozen
+
+from oddone.contracts import Context, Transactions, at_least, option
+from oddone_krimp._code_table import CodeTable
+from oddone_krimp._database import Database
+
+_MAX_ROWS = "Train on a seeded subset of at most this many rows."
+
+
+def _count_or_share(_: object, __: "attrs.Attribute[object]", minsup: object) -> None:
+    bad_count = isinstance(minsup, int) and minsup < 1
+    bad_share = isinstance(minsup, float) and not 0 < minsup <= 1
+    if bad_count or bad_share:
+        raise ValueError(
+            "minsup must be a whole number of rows from 1 up, a share above 0.0 and at most 1.0, "
+            f'or "auto", not {minsup}'
+        )
+
+
+@frozen(kw_only=True)
+class Krimp:
+    """Mines frequent itemsets, and keeps those that shorten the description of the rows.
+
+    Vreeken, van Leeuwen and Siebes (2011), "Krimp: mining itemsets that compress".
+    """
+
+    minsup: int | float | Literal["auto"] = option(
+        "auto",
+        "The least support of a candidate: a number of rows, a share of them such as 0.05, or "
+        '"auto" for the lowest number that gives at most max_candidates.',
+        _count_or_share,
+    )
+    candidates: Literal["closed", "all"] = option(
+        "closed", "Try only the closed frequent itemsets, or all of them."
+    )
+    max_candidates: int = option(
+        500_000, 'The most candidates that minsup = "auto" allows.', at_least(1)
+    )
+    max_rows: int | None = option(None, _MAX_ROWS, at_least(1))
+
+    def fit(self, data: Transactions, context: Context) -> CodeTable:
+        from oddone_krimp._candidates import mine_candidates
+        from oddone_krimp._krimp import krimp
+
+        database = Database.of(data)
+        automatic = self.minsup == "auto"
+        candidates = mine_candidates(
+            database,
+            self._least_support(database),
+            self.candidates == "closed",
+            self.max_candidates if automatic else None,
+            context,
+        )
+        if automatic and candidates.minsup > database.units(1):
+            context.note(
+                f"Krimp used minsup = {math.floor(candidates.minsup * database.unit)}, the lowest "
+                f"that gives at most {self.max_candidates:,} candidates."
+            )
+        return krimp(database.frequent(candidates.minsup), candidates, context)
+
+    def _least_support(self, database: Database) -> int:
+        if isinstance(self.minsup, float):
+            # Rounded first, so that 0.07 of 100 rows is 7 and not a hair more.
+            return max(1, math.ceil(round(self.minsup * int(database.weights.sum()), 6)))
+        return database.units(1 if self.minsup == "auto" else self.minsup)
+
+
+@frozen(kw_only=True)
+class Slim:
+    """Grows a code table by joining the patterns that are used together; needs no minsup.
+
+    Smets and Vreeken (2012), "Slim: directly mining descriptive patterns".
+    """
+
+    budget: int = option(
+        5_000,
+        "Stop the search after this many steps of work for each item in the rows, so that time "
+        "grows no faster than the data. The best patterns are found first.",
+        at_least(1),
+    )
+    max_rows: int | None = option(None, _MAX_ROWS, at_least(1))
+
+    def fit(self, data: Transactions, context: Context) -> CodeTable:
+        from oddone_krimp._slim import slim
+
+        return slim(Database.of(data), self.budget * len(data.items), context)

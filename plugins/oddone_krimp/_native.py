@@ -1,0 +1,57 @@
+"""What the kernels share: a way to compile their inner steps cheaply, and operations on bits."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Counting references to a table's many arrays would cost more than a trial does, and wrappers for
+# Python would double the time to compile.
+_BARE = {
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "error_model": "numpy",
+}
+
+
+def step(function: F) -> F:
+    """Compile a function that only kernels call, and that allocates nothing.
+
+    It is cached inside its callers, and numba watches only their files: after editing a step,
+    delete `__pycache__`.
+    """
+    return cast(F, numba.njit(**_BARE)(function))
+
+
+def inlined(function: F) -> F:
+    """A step so short that calling it would cost more than running it."""
+    return cast(F, numba.njit(forceinline=True, **_BARE)(function))
+
+
+def view(function: F) -> F:
+    """A step that returns a slice, which numba allows only once it is pasted into its caller."""
+    return cast(F, numba.njit(inline="always")(function))
+
+
+def _lowest_bit(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
+
+    return numba.int64(numba.int64), generate
+
+
+def _unsigned(_: Any, index: Any) -> Any:
+    return numba.uint64(numba.int64), lambda context, builder, signature, arguments: arguments[0]
+
+
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
+"""The position of a word's lowest set bit."""
+
+at: Callable[[int], int] = intrinsic(_unsigned)
+"""An index known not to be negative, which spares numba's test for counting from the end."""
