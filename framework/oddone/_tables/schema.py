@@ -14,6 +14,8 @@ class Column:
     name: str
     role: Role
     categories: tuple[str, ...] = ()
+    unit: str = ""
+    """What was written beside each number, such as kg or $."""
 
 
 @frozen

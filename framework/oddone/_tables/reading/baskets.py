@@ -1,0 +1,216 @@
+"""Baskets: one a line or in long form, and their items numbered."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+
+from oddone._tables import limits
+from oddone._tables.reading.delimited import SEPARATORS, given_separator, head_rows, records
+from oddone._tables.reading.layout import is_item_heading
+from oddone._tables.reading.source import BasketList, Request, Table
+from oddone._tables.reading.spelling import (
+    BLANKS,
+    Names,
+    as_text,
+    distinct,
+    key,
+    listed,
+    quoted,
+    tidy,
+    usual_spellings,
+)
+from oddone._tables.reading.text import Text
+from oddone._tables.rows import Baskets
+from oddone.contracts import InputError, IntArray
+
+CHUNK = 20_000
+_BASKET_NAME = re.compile(
+    r"(basket|transaction|order|invoice|receipt|cart)[ _]?(id|no|number)?|tid"
+)
+_ITEM_NAME = re.compile(r"(item|product|article)[ _]?(id|name)?|sku")
+
+
+def basket_separator(text: Text, suffix: str, request: Request) -> str:
+    """The separator that gives the most known items, or else the one on the most lines."""
+    given = given_separator(request)
+    if given and request.schema is None:
+        return given
+    lines = text.head.split("\n")[:1000]
+    used = {sep: sum(sep in line for line in lines) for sep in SEPARATORS}
+    usual = max(used, key=used.__getitem__)
+    spaced = suffix == ".dat" or "".join(text.head.split()).isdecimal()
+    if spaced and (usual == "\t" or used[usual] <= sum(" " in line for line in lines) / 2):
+        usual = " "
+    elif not used[usual]:
+        usual = ","
+    if request.schema is None:
+        return usual
+    known = set(map(key, request.schema.items))
+
+    def recognised(separator: str) -> int:
+        fields = Counter(chain.from_iterable(row for _, row in head_rows(text, separator)))
+        return sum(len(field.strip()) * n for field, n in fields.items() if key(field) in known)
+
+    # Spaces are inside many names, so they separate only where no other character could.
+    spaces = [" "] if not any(used.values()) and not any(" " in item for item in known) else []
+    return max([given or usual, usual, *(s for s in used if used[s]), *spaces], key=recognised)
+
+
+def open_lines(text: Text, separator: str, request: Request) -> BasketList:
+    """A file with a basket on each line."""
+    head = [fields for _, fields in head_rows(text, separator)]
+    if separator == " " and any(re.fullmatch(r"-?\d+\.\d*[1-9]", f) for row in head for f in row):
+        if request.schema is None and request.options.format is None:
+            raise InputError(
+                f"{request.name} holds decimal numbers, not item numbers. Use --set "
+                "data.format=table --set data.separator=space if it is a table, or else "
+                "--set data.format=baskets"
+            )
+    skip = _lines_above(head, separator, request)
+    if skip:
+        request.context.note(f"The baskets of {request.name} start on line {skip + 1}.")
+    lines = islice(text.lines(), skip, None)
+    rows: Iterator[list[str]]
+    if separator == " " and '"' not in text.head:
+        rows = map(str.split, lines)
+    else:
+        rows = (fields for _, fields in records(lines, separator, skip + 1, request))
+    return BasketList(request, iter(lambda: list(islice(rows, CHUNK)), []))
+
+
+def _lines_above(head: Sequence[list[str]], separator: str, request: Request) -> int:
+    """How many lines are a header or a title, not baskets."""
+    header = request.options.header
+    if header is not None and (request.schema is None or header == 0):
+        return header
+    known = set(map(key, request.schema.items)) if request.schema else set()
+    rows = [[word for word in map(key, fields) if word] for fields in head]
+    counts = Counter(chain.from_iterable(rows))
+    # A line of words that occur nowhere else is a basket too, unless something sets it apart.
+    strange = 0
+    while strange < min(len(rows) - 1, 30) and all(
+        counts[word] == 1 and word not in known for word in rows[strange]
+    ):
+        strange += 1
+    if header is not None and strange >= header:
+        return header
+    for line in range(strange, 0, -1):
+        fields, above = head[line - 1], list(chain.from_iterable(rows[:line]))
+        numbered = any(w.isdecimal() for w in counts) and separator == " "
+        titled = not rows[line - 1] and above and not all(word.isdecimal() for word in above)
+        if titled and (numbered or any(" " in word for word in above)) and request.schema is None:
+            raise InputError(
+                f"{request.name} opens with {quoted(separator.join(head[0]))} and an empty line. "
+                f"Use --set data.header={line} if that is a title, or --set data.header=0 if "
+                "these are baskets."
+            )
+        heading = is_item_heading(fields) and not any(map(_ITEM_NAME.match, rows[line]))
+        if heading or (line == 1 and above and above[0].startswith("sep=")):
+            return line
+    return 0
+
+
+def long_form_columns(names: Sequence[str], request: Request) -> tuple[str, str] | None:
+    """The basket and item columns that the options, the model or the header name."""
+    options = request.options
+    if options.basket and options.item:
+        return options.basket, options.item
+    if options.basket or options.item:
+        raise InputError("Long form needs both --set data.basket=COLUMN and --set data.item=COLUMN")
+    if request.schema and not request.schema.baskets:
+        return None
+    if request.expected and all(Names(names).find(n) is not None for n in request.expected):
+        return request.expected[0], request.expected[1]
+    if len(names) == 2 and options.format != "table":
+        for basket, item in (names, names[::-1]):
+            if _BASKET_NAME.fullmatch(key(basket)) and _ITEM_NAME.fullmatch(key(item)):
+                return basket, item
+    return None
+
+
+def gather(
+    table: Table, frame: pd.DataFrame, basket: int, item: int
+) -> tuple[BasketList, IntArray]:
+    """Long form as baskets, in the order that their ids first occur, and each line's basket."""
+    codes, ids = distinct(frame[basket])
+    texts = np.array([tidy(as_text(value)) for value in ids], object)[codes]
+    if (texts == "").any():
+        raise InputError(
+            f"{table.counts.capitalize()} {frame.index[(texts == '').argmax()]} of "
+            f"{table.request.name} names no basket in column {quoted(table.names[basket])}."
+        )
+    owners = pd.factorize(texts)[0]
+    firsts = np.unique(owners, return_index=True)[1]
+    baskets: list[list[str]] = [[] for _ in firsts]
+    codes, items = distinct(frame[item])
+    names = [as_text(value) for value in items]
+    for owner, code in zip(owners.tolist(), codes.tolist(), strict=True):
+        baskets[owner].append(names[code])
+    identifiers = pd.DataFrame({table.names[basket]: frame[basket].iloc[firsts].to_numpy()})
+    return BasketList(table.request, iter([baskets]), identifiers, table.names[item]), owners
+
+
+class Items:
+    """Numbers item names, giving each new one the next number."""
+
+    def __init__(self, known: Sequence[str], request: Request) -> None:
+        self._request = request
+        self._known = known
+        self._exact = {name: number for number, name in enumerate(known)}
+        self._by_key: dict[str, int] | None = None
+        self._blanks = BLANKS | set(map(key, request.options.blanks + request.options.ignore))
+
+    def number(self, baskets: Sequence[Sequence[str]]) -> tuple[Baskets, tuple[str, ...]]:
+        """The baskets, and the names of the items numbered beyond the known ones."""
+        codes, texts = pd.factorize(np.fromiter(chain.from_iterable(baskets), object))
+        new: dict[str, tuple[int, str]] = {}
+        numbers = np.array([self._find(text, new) for text in texts], np.int64)[codes]
+        owners = np.repeat(np.arange(len(baskets)), [len(basket) for basket in baskets])
+        pairs = np.sort((owners << 32 | numbers)[numbers >= 0], kind="stable")
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        indptr = np.searchsorted(pairs >> 32, np.arange(len(baskets) + 1))
+        rows = Baskets(indptr, (pairs & 0xFFFFFFFF).astype(np.int32))
+        return rows, tuple(name for _, name in new.values())
+
+    def _find(self, text: str, new: dict[str, tuple[int, str]]) -> int:
+        if text in self._exact:
+            return self._exact[text]
+        limits.check(len(text), limits.CELL, f"An item of {self._request.name}", "characters")
+        if self._by_key is None:
+            self._by_key = dict.fromkeys(self._blanks, -1)
+            self._by_key |= {key(name): number for name, number in self._exact.items()}
+        word = key(text)
+        if word in self._by_key:
+            return self._by_key[word]
+        limits.check(len(new) + 1, limits.ITEMS, self._request.name, "distinct items")
+        return new.setdefault(word, (len(self._known) + len(new), tidy(text)))[0]
+
+
+def learn_items(source: BasketList) -> tuple[Baskets, tuple[str, ...]]:
+    """The training baskets, and their items: numbers by value, then names alphabetically."""
+    request = source.request
+    chunks, counts = [], Counter[str]()
+    for chunk in source.chunks:
+        counts.update(chain.from_iterable(chunk))
+        limits.check(len(counts), limits.ITEMS, request.name, "distinct items")
+        # One string for each spelling keeps a large file small.
+        shared = {text: text for text in chain.from_iterable(chunk)}
+        chunks.append([tuple(map(shared.__getitem__, basket)) for basket in chunk])
+    limits.check(
+        max(map(len, counts), default=0), limits.CELL, f"An item of {request.name}", "characters"
+    )
+    spellings = usual_spellings(counts, counts.values())
+    ignored = [key(name) for name in request.options.ignore]
+    if unknown := [name for name in request.options.ignore if key(name) not in spellings]:
+        if not source.item_column:
+            raise InputError(
+                f"{request.name} holds baskets, and no item {listed(unknown)} to ignore."
+            )
+    kept = spellings.keys() - BLANKS - set(map(key, request.options.blanks)) - set(ignored)
+    ordered = sorted(kept, key=lambda word: (len(word) if word.isdecimal() else np.inf, word))
+    items = tuple(spellings[word] for word in ordered)
+    return Items(items, request).number(list(chain.from_iterable(chunks)))[0], items

@@ -1,0 +1,135 @@
+"""Turning a table's cells into `Cells`, by the roles in a schema."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._tables import limits
+from oddone._tables.reading import dates, notation, numbers
+from oddone._tables.reading.source import Table
+from oddone._tables.reading.spelling import (
+    BLANKS,
+    DOUBTFUL_BLANKS,
+    as_text,
+    distinct,
+    key,
+    quoted,
+    tidy,
+)
+from oddone._tables.rows import UNSEEN, Cells
+from oddone._tables.schema import Column
+from oddone.contracts import BoolArray, FloatArray
+
+Words = dict[tuple[int, int], str]
+_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
+
+
+def blank_keys(table: Table) -> frozenset[str]:
+    """The keys of the words that are blank in any column."""
+    return BLANKS | {key(word) for word in table.request.options.blanks}
+
+
+def _unpadded(word: str) -> str:
+    """What is left of a code after a spreadsheet has taken it for a number."""
+    found = numbers.readings(word)
+    return repr(float(next(iter(found.values())))) if found else word
+
+
+class _Categories:
+    """Finds the place of a category, however it is spelled."""
+
+    def __init__(self, categories: Sequence[str], blanks: frozenset[str]) -> None:
+        self._exact = {name: float(place) for place, name in enumerate(categories)} | {"": np.nan}
+        self._blanks = blanks
+
+    @cached_property
+    def _by_key(self) -> dict[str, float]:
+        known = {key(name): place for name, place in self._exact.items()}
+        truths = {_TRUTH[word]: place for word, place in known.items() if word in _TRUTH}
+        return truths | dict.fromkeys(self._blanks | DOUBTFUL_BLANKS, np.nan) | known
+
+    @cached_property
+    def _by_number(self) -> dict[str, float]:
+        places: dict[str, float] = {}
+        for name, place in self._exact.items():
+            number = _unpadded(name)
+            places[number] = UNSEEN if number in places else place
+        return places
+
+    def find(self, text: str) -> float:
+        if text in self._exact:
+            return self._exact[text]
+        word = key(text)
+        if word in self._by_key:
+            return self._by_key[word]
+        return self._by_number.get(_unpadded(word), UNSEEN)
+
+
+class Converter:
+    """Types the modelled columns of one table, a chunk at a time."""
+
+    def __init__(self, table: Table, columns: Sequence[Column], places: Sequence[int]) -> None:
+        self._table, self._columns, self._places = table, columns, list(places)
+        self._blanks = blank_keys(table)
+        self._categories = [_Categories(column.categories, self._blanks) for column in columns]
+        marks = numbers.parse_numbers(table.request.options.blanks, ".")
+        self._blank_numbers = marks[~np.isnan(marks)]
+        self._of_numbers = np.array([column.role == "number" for column in columns], bool)
+        self._noted: set[int] = set()
+
+    def convert(self, chunk: pd.DataFrame) -> tuple[Cells, Words]:
+        """The chunk's cells, and the text of each unseen category and stray word."""
+        typed = np.array([dtype.kind in "biuf" for dtype in chunk.dtypes], bool)[self._places]
+        ready = typed & self._of_numbers
+        block = chunk.iloc[:, np.compress(ready, self._places)]
+        values = np.empty((len(chunk), len(self._columns)))
+        values[:, slice(None) if ready.all() else ready] = block.to_numpy(float, na_value=np.nan)
+        rest = {int(j): chunk[self._places[j]] for j in np.flatnonzero(~ready)}
+        notation.settle(self._table, [(self._columns[j], cells) for j, cells in rest.items()])
+        words: Words = {}
+        for j, cells in rest.items():
+            values[:, j] = self._column(j, cells, words)
+        if len(self._blank_numbers):
+            values[np.isin(values, self._blank_numbers) & self._of_numbers] = np.nan
+        return Cells(values), words
+
+    def _column(self, j: int, cells: "pd.Series[Any]", words: Words) -> FloatArray:
+        column = self._columns[j]
+        if column.role == "date" and cells.dtype.kind == "M":
+            return dates.to_days(cells)
+        codes, found = distinct(cells)
+        texts = [as_text(value) for value in found]
+        subject = f"A cell in column {quoted(column.name)} of {self._table.request.name}"
+        limits.check(max(map(len, texts)), limits.CELL, subject, "characters")
+        if column.role == "category":
+            values = np.array([self._categories[j].find(text) for text in texts])
+            odd = values == UNSEEN
+        else:
+            values, odd = self._measures(column, found, texts)
+        rows = np.flatnonzero(odd[codes]).tolist() if odd.any() else []
+        words.update({(row, j): tidy(texts[codes[row]]) for row in rows})
+        if rows and column.role != "category" and j not in self._noted:
+            self._noted.add(j)
+            self._table.request.context.note(
+                f"{self._table.cite(cells, rows[0])}, is not a {column.role}; "
+                "each such cell makes its row odd."
+            )
+        return values[codes]
+
+    def _measures(
+        self, column: Column, found: list[Any], texts: list[str]
+    ) -> tuple[FloatArray, BoolArray]:
+        """Numbers or dates, and which values are stray words."""
+        written = self._table.notation
+        if column.role == "number":
+            values = numbers.parse_numbers(found, written.decimal or ".", column.unit)
+        else:
+            values = dates.parse_dates(texts, written.dates or "day-first")
+        stray = np.isnan(values)
+        unread = (key(texts[place]) for place in np.flatnonzero(stray))
+        stray[stray.copy()] = [w not in self._blanks and w not in DOUBTFUL_BLANKS for w in unread]
+        values[stray] = np.inf
+        return values, stray

@@ -1,0 +1,229 @@
+"""CSV and TSV. pandas reads each regular block; the csv module reads the rest, line by line."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._tables import limits
+from oddone._tables.reading import numbers
+from oddone._tables.reading.layout import (
+    HEAD_ROWS,
+    Layout,
+    Record,
+    find_layout,
+    trimmed,
+    wrong_width,
+)
+from oddone._tables.reading.source import Notation, Request, Table, by_place
+from oddone._tables.reading.spelling import distinct, quoted
+from oddone._tables.reading.text import Text, split_lines
+from oddone._tables.schema import Role
+from oddone.contracts import BoolArray, InputError
+
+SEPARATORS = ("\t", ";", "|", ",")
+_NO_DECIMAL = "\x01"
+"""Until the decimal mark is settled, pandas may convert whole numbers only."""
+
+
+def given_separator(request: Request) -> str | None:
+    given = request.options.separator
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(given or "", given)
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        raise InputError(
+            f"data.separator must be one ASCII character, tab or space, not {quoted(given)}."
+        )
+    return separator
+
+
+def records(lines: Iterable[str], separator: str, first: int, request: Request) -> Iterator[Record]:
+    """The rows of some lines, of which the first has the number `first`."""
+    pending: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            pending.append(line)
+            yield line
+        pending.append("")
+
+    try:
+        for fields in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
+            if len(pending) > 1:
+                # A lone quotation mark would swallow the rows after it.
+                list(csv.reader(pending, delimiter=separator, skipinitialspace=True, strict=True))
+            if len(pending) > 1 or len(pending[0]) > limits.CELL:
+                subject = f"A cell on line {first} of {request.name}"
+                limits.check(max(map(len, fields), default=0), limits.CELL, subject, "characters")
+            yield first, fields
+            first += len(pending)
+            pending.clear()
+    except csv.Error:
+        if len(pending) == 1:
+            subject = f"A cell on line {first} of {request.name}"
+            limits.check(len(pending[0]), limits.CELL, subject, "characters")
+        raise InputError(
+            f"Line {first} of {request.name} opens a quotation mark that is not closed "
+            f"within {limits.CELL:,} characters, at the end of a cell."
+        ) from None
+
+
+def head_rows(text: Text, separator: str) -> list[Record]:
+    """The first rows, read leniently."""
+    reader = csv.reader(io.StringIO(text.head), delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    with suppress(csv.Error):  # It is reported when the rows are read in earnest.
+        for fields in islice(reader, HEAD_ROWS):
+            rows.append((line, fields))
+            line = reader.line_num + 1
+    return rows
+
+
+def find_separator(text: Text, request: Request) -> str:
+    """The separator that cuts the most lines into equally many fields."""
+    given = given_separator(request)
+    if given and (request.schema is None or given in text.head or len(request.expected) == 1):
+        return given
+
+    def regularity(separator: str) -> float:
+        widths = [len(row) for _, row in head_rows(text, separator) if "".join(row).strip()]
+        counts = Counter(width for width in widths if width > 1)
+        # A header that is not cut makes this one column, whose cells hold that character.
+        alone = separator != "," and 2 * counts.total() <= len(widths)
+        return 0 if alone else max(counts.values(), default=0) / max(len(widths), 1)
+
+    scores = {sep: regularity(sep) for sep in SEPARATORS if sep in text.head}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+def open_delimited(text: Text, separator: str, request: Request) -> Table:
+    head = head_rows(text, separator)
+    if len(head) < 2:  # Let a cell that is too long be refused as such.
+        list(records(split_lines(text.head), separator, 1, request))
+    limits.check(
+        max((len(row) for _, row in head), default=0), limits.COLUMNS, request.name, "columns"
+    )
+    reader = _Reader(text, separator, find_layout(head, request), head, request)
+    layout = reader.layout
+    return Table(
+        request, layout.names, reader.chunks, "line", layout.named, notation=reader.notation
+    )
+
+
+class _Reader:
+    def __init__(
+        self, text: Text, separator: str, layout: Layout, head: Sequence[Record], request: Request
+    ) -> None:
+        self.text, self.separator, self.layout, self.request = text, separator, layout, request
+        self.sample = [row for line, row in head if line > layout.skip and len(row) == layout.width]
+        self.notation = Notation(separator=separator)
+        self.line = layout.skip + 1
+
+    def chunks(self, roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
+        if self.request.schema is None:
+            roles = {**dict.fromkeys(self._plain_decimals(roles), "number"), **roles}
+        blocks = self.text.blocks()
+        first = "".join(split_lines(next(blocks))[self.layout.skip :])
+        for block in filter(None, chain([first], blocks)):
+            frame = self._regular(block, roles)
+            yield self._irregular(block) if frame is None else frame
+
+    def _plain_decimals(self, roles: Mapping[int, Role]) -> list[int]:
+        """Columns that open with numbers such as 1.5, which training need not hold as texts."""
+        if self.separator != "," or self.request.options.decimal == ",":
+            return []
+        places = [
+            place
+            for place, cells in enumerate(zip(*self.sample[:20], strict=True))
+            if place not in roles and numbers.marks_shown(cells)["."] > len(cells) / 2
+        ]
+        self.notation.decimal = "." if places else None
+        return places
+
+    def _regular(self, block: str, roles: Mapping[int, Role]) -> pd.DataFrame | None:
+        """The block, if each of its lines is one full row."""
+        data = block.encode()
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        if b"\0" in data or np.diff(ends, prepend=0).max() > limits.CELL:
+            return None
+        width, columns = self.layout.width, len(self.layout.names)
+        counted = [place for place in range(width) if roles.get(place) == "number"]
+        texts: dict[Any, Any] = {p: str for p in range(width) if roles.get(p) != "number"}
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(data),
+                sep=self.separator,
+                header=None,
+                dtype=texts,
+                decimal=self.notation.decimal or _NO_DECIMAL,
+                keep_default_na=False,
+                na_values={place: ["", "?", "NA"] for place in counted},
+                skipinitialspace=True,
+                low_memory=False,
+            )
+        except (ValueError, IndexError, OverflowError):
+            return None
+        if frame.shape != (len(ends), width) or not self._full(frame, data, counted):
+            return None
+        frame.index = pd.RangeIndex(self.line, self.line + len(frame))
+        self.line += len(frame)
+        return frame.iloc[:, :columns] if columns < width else frame
+
+    def _full(self, frame: pd.DataFrame, data: bytes, counted: Sequence[int]) -> bool:
+        """Whether pandas neither padded a row, nor kept a blank one, nor took words for truths."""
+        width, dtypes = self.layout.width, frame.dtypes.tolist()
+        for place in counted:
+            if dtypes[place].kind not in "iuf" and frame[place].isin([True, False]).any():
+                return False
+        if not all(_empty(frame[place]).all() for place in range(len(self.layout.names), width)):
+            return False
+        blank = _empty(frame[width - 1])
+        if not blank.any():
+            return True
+        characters = np.frombuffer(data, np.uint8)
+        separators = characters == ord(self.separator)
+        if b'"' in data:
+            separators &= ~np.logical_xor.accumulate(characters == ord('"'))
+        if np.count_nonzero(separators) != len(frame) * (width - 1):
+            return False
+        for place in range(width - 1):
+            if blank.any():
+                blank[blank.copy()] = _empty(frame[place][blank])
+        return not blank.any()
+
+    def _irregular(self, block: str) -> pd.DataFrame:
+        """The block's rows, with blank ones skipped and ragged ones refused."""
+        lines, columns = split_lines(block), len(self.layout.names)
+        first, taken = self.line, 0
+
+        def continued() -> Iterator[str]:
+            # A quoted cell may run on past the block.
+            nonlocal taken
+            for line in chain(lines, iter(lambda: self.text.read(0), "")):
+                taken += 1
+                yield line
+
+        rows = {}
+        for line, fields in records(continued(), self.separator, first, self.request):
+            if "".join(fields).strip():
+                spare = len(fields) > columns and len(trimmed(fields)) > columns
+                if spare or not columns <= len(fields) <= self.layout.width:
+                    raise wrong_width(line, fields, self.layout, self.request)
+                rows[line] = fields[:columns]
+            if taken >= len(lines):
+                break
+        self.line += taken
+        frame = pd.DataFrame(list(rows.values()), columns=range(columns), dtype=object)
+        return by_place(frame, pd.Index(list(rows), dtype=np.int64))
+
+
+def _empty(cells: "pd.Series[Any]") -> BoolArray:
+    if cells.dtype.kind in "iuf":
+        return np.isnan(cells.to_numpy())
+    codes, values = distinct(cells)
+    return np.array([not str(value).strip() for value in values])[codes]

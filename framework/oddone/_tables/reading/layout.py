@@ -1,0 +1,229 @@
+"""Telling from a file's first rows where its table starts, or that it holds baskets."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import TypeAlias
+
+from attrs import frozen
+
+from oddone._tables.reading import dates, numbers
+from oddone._tables.reading.source import Request, column_names, numbered
+from oddone._tables.reading.spelling import BLANKS, Names, key, listed, quoted
+from oddone.contracts import InputError
+
+Record: TypeAlias = tuple[int, list[str]]
+"""The line on which a row starts, and its fields."""
+
+HEAD_ROWS = 300
+_TITLE_ROWS = 30
+_TOTALS = re.compile(r"((grand )?totals?|sum):?")
+_ITEM_HEADING = re.compile(r"(items?|item\(s\)|products?)[ _]?\d*|baskets?")
+
+
+@frozen
+class Layout:
+    """Where a table's rows are."""
+
+    names: list[str]
+    skip: int
+    """How many lines come before the first row."""
+    width: int
+    """Fields in a row. Those beyond the names are empty."""
+    named: bool = True
+
+
+def trimmed(fields: Sequence[str]) -> list[str]:
+    """The fields up to the last that holds anything."""
+    last = max((place for place, field in enumerate(fields) if field.strip()), default=-1)
+    return list(fields[: last + 1])
+
+
+def _is_value(field: str) -> bool:
+    return bool(numbers.readings(field)) or dates.looks_like_date(field)
+
+
+def _filled(fields: Sequence[str]) -> int:
+    return sum(bool(field.strip()) for field in fields)
+
+
+def _resembles_rows(fields: Sequence[str], below: Sequence[Record]) -> bool:
+    """Whether a line is more like the rows below it than like their header."""
+    alike = unlike = 0
+    columns = zip_longest(*(row for _, row in below[:50]), fillvalue="")
+    for field, column in zip(fields[:200], columns, strict=False):
+        cells = [word for word in map(key, column) if word not in BLANKS]
+        if not field.strip() or not cells:
+            continue
+        if 2 * sum(map(_is_value, cells)) > len(cells):
+            if _is_value(field):
+                alike += 1
+            elif key(field) not in BLANKS:
+                return False
+        elif key(field) in cells:
+            alike += 1
+        else:
+            unlike += 1
+    return alike > unlike
+
+
+def find_layout(head: Sequence[Record], request: Request) -> Layout:
+    """Find the header among a file's first rows."""
+    rows = [(line, fields) for line, fields in head if _filled(fields)]
+    if not rows:
+        raise InputError(f"{request.name} is empty.")
+    at = _header_by_names(rows, request.expected)
+    if at is None:
+        at = _header_by_option(rows, request)
+    if at is None:
+        at = _header_by_shape(rows, request)
+    below = rows[at + 1 :]
+    widths = Counter(len(fields) for _, fields in below)
+    if at < 0:
+        width = len(rows[0][1])
+        used = max(len(trimmed(fields[:width])) for _, fields in rows)
+        return Layout(column_names(numbered(used), request), 0, width, named=False)
+    line, header = rows[at]
+    if at and not rows[at - 1][1][0].lower().startswith("sep="):
+        request.context.note(
+            f"The header of {request.name} is on line {line}; what is above it is skipped."
+        )
+    used = max(len(trimmed(fields[: len(header)])) for _, fields in rows[at:])
+    # A separator may end every row, though not the header.
+    padded = len(widths) == 1 and len(below) > 1 and all(len(trimmed(f)) <= used for _, f in below)
+    width = max(len(header), *widths) if padded else len(header)
+    skip = line + sum(field.count("\n") for field in header)
+    if below and _is_units(below[0][1], below[1:]):
+        skip = below[0][0]
+        request.context.note(
+            f"Line {skip} of {request.name} is skipped as a row of units: "
+            f"{listed([field for field in below[0][1] if field.strip()], 3)}."
+        )
+    return Layout(column_names(header[:used], request), skip, width)
+
+
+def _header_by_names(rows: Sequence[Record], expected: Sequence[str]) -> int | None:
+    """At score time, the first line with most of the model's columns."""
+    found = []
+    for _, fields in rows[:_TITLE_ROWS] if expected else ():
+        names = Names(fields)
+        found.append(sum(names.find(name) is not None for name in expected))
+        if found[-1] == len(expected):
+            break
+    return found.index(max(found)) if found and 2 * max(found) > len(expected) else None
+
+
+def _header_by_option(rows: Sequence[Record], request: Request) -> int | None:
+    header = request.options.header
+    if header is None:
+        return None
+    if header == 0:
+        # The option is stored in the model, and may be meant for the training file alone.
+        headed = request.schema and rows[1:] and not any(map(_is_value, rows[0][1]))
+        return None if headed and any(map(_is_value, rows[1][1])) else -1
+    for at, (line, _) in enumerate(rows):
+        if line == header:
+            return at
+    raise InputError(f"data.header names line {header}, but {request.name} has no header there.")
+
+
+def _header_by_shape(rows: Sequence[Record], request: Request) -> int:
+    at = _below_titles(rows)
+    line, fields = rows[at]
+    cells = [field.strip() for field in trimmed(fields) if field.strip()]
+    counted = cells in ([str(n + first) for n in range(len(cells))] for first in (0, 1))
+    if (counted and cells[0] == "0" and cells[1:]) or not _resembles_rows(fields, rows[at + 1 :]):
+        return at
+    if at:
+        return at - 1
+    if all(map(_is_value, cells)) and not all(cell.isdecimal() for cell in cells):
+        request.context.note(f"{request.name} has no header, so its columns are x1, x2 and so on.")
+        return -1
+    raise InputError(
+        f"Line {line} of {request.name} looks like a row, not a header: {listed(cells, 4)}. "
+        f"Use --set data.header=0 if there is no header, --set data.header={line} if this is it, "
+        "or --set data.format=baskets if each line is a basket."
+    )
+
+
+def _below_titles(rows: Sequence[Record]) -> int:
+    """The first row that is wide enough to be the header."""
+    span = Counter(len(trimmed(fields)) for _, fields in reversed(rows)).most_common(1)[0][0]
+    for at, (line, fields) in enumerate(rows[:_TITLE_ROWS][:-1]):
+        filled, (next_line, following) = _filled(fields), rows[at + 1]
+        index_first = not fields[0].strip() and filled == span - 1
+        narrow = filled < span and not index_first
+        apart = next_line > line + 1 or fields[0].startswith(("#", "sep="))
+        short = 2 * filled <= span or any(map(_is_value, fields)) or fields[0].endswith(":")
+        grouped = len(fields) >= span and not _resembles_rows(following, rows[at + 2 :])
+        if not (narrow and (apart or short or (grouped and _filled(following) >= span))):
+            return at
+    return 0
+
+
+def _is_units(fields: Sequence[str], below: Sequence[Record]) -> bool:
+    """Whether a line holds only words, over columns of numbers and nowhere else."""
+    columns = zip_longest(*(row for _, row in below[:20]), fillvalue="")
+    over = [
+        (field.strip(), any(map(_is_value, column)))
+        for field, column in zip(fields[:200], columns, strict=False)
+    ]
+    words = [field for field, _ in over if field]
+    bracketed = all(re.fullmatch(r"\(\D+\)|\[\D+\]", word) for word in words)
+    only_over_numbers = all(measured for field, measured in over if field) and len(words) < len(
+        over
+    )
+    plain = not any(_is_value(word) or key(word) in {*BLANKS, "na", "inf"} for word in words)
+    return bool(words) and plain and (bracketed or (only_over_numbers and len(words) > 1))
+
+
+def is_total(fields: Sequence[str], above: Sequence[str]) -> bool:
+    """Whether a table's last row sums it up, given the first cells of the rows above."""
+    word, *rest = map(key, fields)
+    return (
+        _TOTALS.fullmatch(word) is not None
+        and len(above) > 1
+        and any(rest)
+        and all(not cell or _is_value(cell) for cell in rest)
+        and word not in map(key, above)
+    )
+
+
+def is_item_heading(fields: Sequence[str]) -> bool:
+    """Whether a line is a header such as `Item 1,Item 2`."""
+    words = [key(field) for field in trimmed(fields)]
+    return bool(words) and all(map(_ITEM_HEADING.fullmatch, words))
+
+
+def holds_baskets(head: Sequence[Record]) -> bool:
+    """Whether lines differ in length, and share their words in no fixed places."""
+    rows = [[key(field) for field in trimmed(fields)] for _, fields in head]
+    rows = [row for row in rows if row]
+    if len(rows) < 2:
+        return False
+    longest = max(map(len, rows))
+    uneven = Counter(map(len, rows[1:])).most_common(1)[0][1] < 0.9 * (len(rows) - 1)
+    sets = sum("" not in row and len(set(row)) == len(row) for row in rows) >= 0.8 * len(rows)
+    counts = Counter(word for row in rows for word in set(row))
+    places = Counter(word for word, _ in {(w, p) for row in rows for p, w in enumerate(row)})
+    recurring = [word for word, count in counts.items() if count > 1]
+    wandering = sum(places[word] > 1 for word in recurring) > 0.3 * len(recurring)
+    first = next(row for row in rows if 2 * len(row) > longest)
+    headed = len(first) >= longest - 1 > 0 and not any(counts[word] > 1 for word in first)
+    return uneven and sets and wandering and (not headed or is_item_heading(first))
+
+
+def wrong_width(line: int, fields: Sequence[str], layout: Layout, request: Request) -> InputError:
+    """The refusal of a row whose cells might lie under the wrong columns."""
+    count, columns = len(fields), len(layout.names)
+    model = "the header" if layout.named else "the first line"
+    advice = "Quote any cell that holds the separator" if count > columns else "Mend that line"
+    if request.schema is None:
+        advice += ", or use --set data.format=baskets if each line is a basket"
+    if columns == 1:
+        advice += ", or --set 'data.separator=;' if this is one column with decimal commas"
+    return InputError(
+        f"Line {line} of {request.name} has {count} field{'s' * (count != 1)}, but {model} has "
+        f"{columns}; it starts with {quoted(fields[0])}. {advice}."
+    )
