@@ -1,0 +1,40 @@
+"""The conformance suite: what the core takes for granted of each kind of component."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from oddone.testing._boundaries import BoundarySuite
+from oddone.testing._compressors import CompressorSuite
+from oddone.testing._memberships import MembershipSuite
+from oddone.testing._suite import Suite
+from oddone.testing._thresholds import ThresholdSuite
+
+__all__ = ["checks"]
+
+_SUITES: dict[str, type[Suite]] = {
+    "compressor": CompressorSuite,
+    "membership": MembershipSuite,
+    "boundary": BoundarySuite,
+    "threshold": ThresholdSuite,
+}
+
+
+def checks(
+    component: object, *, kind: Literal["compressor", "membership", "boundary", "threshold"]
+) -> list[Callable[[], None]]:
+    """The checks for a component, given as an instance with the options to test.
+
+    Each is a named function of no arguments that raises if the component breaks its contract:
+
+        @pytest.mark.parametrize("check", checks(MyCompressor(), kind="compressor"))
+        def test_conforms(check):
+            check()
+
+    Later versions may add checks and rename them.
+    """
+    if kind not in _SUITES:
+        raise ValueError(f"kind must be one of {', '.join(_SUITES)}, not {kind!r}")
+    if isinstance(component, type):
+        raise TypeError(f"checks takes an instance: pass {component.__name__}(), not the class")
+    suite = _SUITES[kind](component)
+    return [getattr(suite, name) for name in dir(suite) if name.startswith("check_")]

@@ -1,0 +1,67 @@
+"""The checks that compressors and boundary learners share."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from oddone._recipes.components import record_type
+from oddone.contracts import FloatArray
+from oddone.testing._suite import Suite, left_unchanged, reloaded, require, require_same
+
+
+class DetectorSuite(Suite):
+    method: str
+    """The name of the record's method that scores rows."""
+
+    @abstractmethod
+    def probes(self, rows: Iterable[int] | None = None) -> Any:
+        """Rows to score, usual and odd: all of them, or those at the given places."""
+
+    def score(self, record: Any, rows: Any) -> FloatArray:
+        scores: FloatArray = getattr(record, self.method)(rows)
+        require(
+            isinstance(scores, np.ndarray)
+            and scores.dtype == np.float64
+            and scores.shape == (len(rows),),
+            f"{self.method} must return a float64 array with one value for each row",
+        )
+        require(np.isfinite(scores).all(), f"{self.method} must be finite for every row")
+        return scores.copy()
+
+    def outcome(self, fitted: Any) -> FloatArray:
+        return self.score(fitted, self.probes())
+
+    def check_scores_ignore_batch(self) -> None:
+        record = self.fit()
+        together = self.outcome(record)
+        places = range(len(together))
+        fault = "a row's score depends on the rows scored with it"
+        alone = [self.score(record, self.probes([place]))[0] for place in places]
+        require_same(together, np.array(alone), fault)
+        many = self.score(record, self.probes([*places] * 50))
+        require_same(np.tile(together, 50), many, fault)
+
+    def check_scores_ignore_order(self) -> None:
+        record = self.fit()
+        scores = self.outcome(record)
+        order = np.random.default_rng(0).permutation(len(scores))
+        shuffled = self.score(record, self.probes(order))
+        require_same(scores[order], shuffled, "a row's score depends on its place in the batch")
+
+    def check_scoring_leaves_inputs_unchanged(self) -> None:
+        record, rows = self.fit(), self.probes()
+        with left_unchanged(rows):
+            self.score(record, rows)
+
+    def check_record_survives_saving(self) -> None:
+        record, cls = self.fit(), record_type(type(self.component))
+        require(
+            isinstance(record, cls),
+            f"fit is annotated with {cls.__name__} but returned {type(record).__name__}",
+        )
+        scores = self.outcome(record)
+        require_same(
+            scores, self.outcome(reloaded(record, cls)), "a loaded record scores otherwise"
+        )

@@ -1,0 +1,133 @@
+import errno
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from oddone._scaffold import new_plugin
+from oddone.contracts import InputError
+
+# The shortest and longest names, and the spellings between.
+NAMES = {
+    "compressor": "my-code",
+    "membership": "Oddone_Near-Mean2",
+    "boundary": "x",
+    "threshold": "t" * 40,
+}
+
+
+def run(folder, *arguments, path=()):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path))}
+    done = subprocess.run(
+        [sys.executable, "-m", *map(str, arguments)],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def project(folder):
+    return tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+
+
+def install_metadata(folder, site):
+    """What an installer would write for the plugin. tests/test_install.py uses a real one."""
+    name = project(folder)["name"]
+    info = site / f"{name.replace('-', '_')}-0.1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 0.1.0\n")
+    [(point, package)] = project(folder)["entry-points"]["oddone"].items()
+    (info / "entry_points.txt").write_text(f"[oddone]\n{point} = {package}\n")
+
+
+@pytest.fixture(scope="module")
+def plugins(tmp_path_factory):
+    parent = tmp_path_factory.mktemp("plugins")
+    return [new_plugin(name, kind, parent) for kind, name in NAMES.items()]
+
+
+def test_every_kind_passes_its_own_tests(plugins, tmp_path):
+    for folder in plugins:
+        install_metadata(folder, tmp_path)
+    sources = [folder / "src" for folder in plugins]
+    output = run(tmp_path, "pytest", "-q", *plugins, path=[tmp_path, *sources])
+    assert "skipped" not in output
+
+
+def test_its_tests_run_before_it_is_installed(plugins):
+    assert "passed, 1 skipped" in run(plugins[0], "pytest", "-q")
+
+
+def test_every_kind_passes_mypy_strict(plugins, tmp_path):
+    pytest.importorskip("mypy", reason="needs the extra `lint`")
+    paths = [folder / part for folder in plugins for part in ("src", "tests")]
+    assert "no issues found in 12 source files" in run(tmp_path, "mypy", "--strict", *paths)
+
+
+@pytest.mark.parametrize("kind", NAMES)
+def test_every_kind_passes_ruff_under_any_name(kind, tmp_path):
+    pytest.importorskip("ruff", reason="needs the extra `lint`")
+    for name in NAMES.values():
+        folder = new_plugin(name, kind, tmp_path)
+        run(folder, "ruff", "check")
+        run(folder, "ruff", "format", "--check")
+
+
+def test_names_follow_from_the_given_one(plugins):
+    assert [folder.name for folder in plugins] == list(NAMES.values())
+    assert [project(folder)["name"] for folder in plugins[:2]] == [
+        "oddone-my-code",
+        "oddone-near-mean2",
+    ]
+    assert "--recipe oc3 --recipe my-code" in (plugins[0] / "README.md").read_text()
+
+
+def test_installing_it_never_asks_a_registry_for_oddone(plugins):
+    settings = project(plugins[0])
+    lists = [settings["dependencies"], *settings["optional-dependencies"].values()]
+    assert "oddone" not in str(lists)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "words"),
+    [
+        *[
+            (name, "compressor", "cannot name a plugin")
+            for name in ["", "2fast", "a b", "../up", "a.b", "a--b", "a-", "größe", "a\n", "t" * 41]
+        ],
+        ("krimp", "compressor", "taken by a compressor of oddone"),
+        ("Pack", "boundary", "taken by a compressor of oddone"),
+        ("oc3", "compressor", "taken by a recipe of oddone"),
+        ("lof", "membership", "taken by the package oddone_lof"),
+        ("fine", "treshold", 'Did you mean "threshold"'),
+    ],
+)
+def test_a_bad_request_is_refused_and_leaves_nothing(name, kind, words, tmp_path):
+    with pytest.raises(InputError, match=words):
+        new_plugin(name, kind, tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_existing_folder_is_left_as_it_is(tmp_path):
+    notes = tmp_path / "mine" / "notes.txt"
+    notes.parent.mkdir()
+    notes.write_text("keep")
+    with pytest.raises(InputError, match="exists already"):
+        new_plugin("mine", "compressor", tmp_path)
+    assert list(notes.parent.iterdir()) == [notes]
+
+
+def test_a_full_disk_leaves_nothing(tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", fail)
+    with pytest.raises(InputError, match="No space left"):
+        new_plugin("mine", "compressor", tmp_path)
+    assert list(tmp_path.iterdir()) == []
