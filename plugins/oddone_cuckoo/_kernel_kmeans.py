@@ -22,10 +22,11 @@ def kernel_kmeans(
             trials.append(_lloyd(matrix, _seed(matrix, k, rng)))
             advance(1)
         _, shares, centre_squares = min(trials, key=lambda trial: trial[0])
+        towards_centres = kernel.weighted_sum(sample, shares)
 
         def place(start: int) -> IntArray:
             advance(1)
-            across = kernel.products(values[start : start + _CHUNK], sample, shares)
+            across = towards_centres(values[start : start + _CHUNK])
             clusters: IntArray = (centre_squares - 2 * across).argmin(axis=1)
             return clusters
 

@@ -15,20 +15,23 @@ from oddone.jit import compiled
 Words: TypeAlias = NDArray[np.uint64]
 Singles: TypeAlias = NDArray[np.float32]
 
-LEAF = 64
+_DEPTH = 512  # A child holds at most seven eighths of its parent, so no tree is this deep.
+_RUN = 128
 
 
 @compiled
-def _offer(best: FloatArray, found: IntArray, distance: float, row: int) -> None:
-    place = len(best)
-    while place and (
-        distance < best[place - 1] or (distance == best[place - 1] and row < found[place - 1])
-    ):
-        if place < len(best):
-            best[place], found[place] = best[place - 1], found[place - 1]
-        place -= 1
-    if place < len(best):
-        best[place], found[place] = distance, row
+def _offer(best: FloatArray, found: IntArray, query: int, distance: float, row: int) -> float:
+    """Give a point its place among the query's nearest. Return the distance now to beat."""
+    count = best.shape[1]
+    for place in range(count - 1, -1, -1):
+        held = best[query, place]
+        if held < distance or (held == distance and found[query, place] < row):
+            break
+        if place + 1 < count:
+            best[query, place + 1], found[query, place + 1] = held, found[query, place]
+        best[query, place], found[query, place] = distance, row
+    worst: float = best[query, count - 1]
+    return worst
 
 
 @compiled
@@ -54,10 +57,11 @@ def descend(
     hamming: bool,
     best: FloatArray,
     found: IntArray,
-) -> None:
-    """Search the tree depth first, nearer child first, and skip each box that lies too far."""
-    stack, bounds = np.empty(512, np.int64), np.empty(512)
-    sums = np.empty(LEAF)
+) -> int:
+    """Search the tree depth first, skipping each box that lies too far. Count the leaves read."""
+    stack, bounds = np.empty(_DEPTH, np.int64), np.empty(_DEPTH)
+    slots, leaves_read = leaf_rows.shape[1], 0
+    sums = np.empty(slots)
     for query in range(len(numbers)):
         stack[0], bounds[0], depth = 0, 0.0, 1
         worst = np.inf
@@ -67,40 +71,57 @@ def descend(
             if bounds[depth] > worst:
                 continue
             if children[node] > 0:
-                for child in range(children[node], children[node] + 2):
-                    bound = 0.0
-                    for f in range(numbers.shape[1]):
-                        value = numbers[query, f]
-                        gap = value - min(max(value, boxes[child, 0, f]), boxes[child, 1, f])
-                        bound += (gap != 0) if hamming else gap * gap
-                    for w in range(words.shape[1]):
-                        word = words[query, w]
-                        bound += _count_bits(
-                            (masks[child, 0, w] & ~word) | (word & ~masks[child, 1, w])
-                        )
-                    stack[depth], bounds[depth] = child, bound
-                    depth += 1
-                if bounds[depth - 1] > bounds[depth - 2]:
-                    stack[depth - 1], stack[depth - 2] = stack[depth - 2], stack[depth - 1]
-                    bounds[depth - 1], bounds[depth - 2] = bounds[depth - 2], bounds[depth - 1]
+                left, right = children[node], children[node] + 1
+                to_left = _to_box(numbers, words, query, boxes, masks, left, hamming)
+                to_right = _to_box(numbers, words, query, boxes, masks, right, hamming)
+                stack[depth], stack[depth + 1] = (
+                    (left, right) if to_right < to_left else (right, left)
+                )
+                bounds[depth], bounds[depth + 1] = max(to_left, to_right), min(to_left, to_right)
+                depth += 2
                 continue
 
             leaf = -children[node]
-            for slot in range(LEAF):
+            leaves_read += 1
+            for slot in range(slots):
                 sums[slot] = 0.0
             for f in range(numbers.shape[1]):
                 value = numbers[query, f]
-                for slot in range(LEAF):
+                for slot in range(slots):
                     gap = value - leaf_numbers[leaf, f, slot]
                     sums[slot] += (gap != 0) if hamming else gap * gap
             for w in range(words.shape[1]):
                 word = words[query, w]
-                for slot in range(LEAF):
+                for slot in range(slots):
                     sums[slot] += np.int32(_count_bits(word ^ leaf_words[leaf, w, slot]))
-            for slot in range(LEAF):
+            near = 0
+            for slot in range(slots):
+                near += sums[slot] <= worst
+            for slot in range(slots if near else 0):
                 if sums[slot] <= worst and leaf_rows[leaf, slot] >= 0:
-                    _offer(best[query], found[query], sums[slot], leaf_rows[leaf, slot])
-                    worst = best[query, -1]
+                    worst = _offer(best, found, query, sums[slot], leaf_rows[leaf, slot])
+    return leaves_read
+
+
+@compiled
+def _to_box(
+    numbers: FloatArray,
+    words: Words,
+    query: int,
+    boxes: FloatArray,
+    masks: Words,
+    node: int,
+    hamming: bool,
+) -> float:
+    bound = 0.0
+    for f in range(numbers.shape[1]):
+        value = numbers[query, f]
+        gap = value - min(max(value, boxes[node, 0, f]), boxes[node, 1, f])
+        bound += (gap != 0) if hamming else gap * gap
+    for w in range(words.shape[1]):
+        word = words[query, w]
+        bound += _count_bits((masks[node, 0, w] & ~word) | (word & ~masks[node, 1, w]))
+    return bound
 
 
 @compiled
@@ -114,12 +135,17 @@ def refine(
 ) -> None:
     """Measure exactly each pair whose estimate, which is never too high, could place it."""
     for query in range(len(queries)):
-        worst = best[query, -1]
-        for column in range(estimates.shape[1]):
-            if not estimates[query, column] > worst:
-                distance = 0.0
-                for f in range(queries.shape[1]):
-                    gap = queries[query, f] - points[first + column, f]
-                    distance += gap * gap
-                _offer(best[query], found[query], distance, first + column)
-                worst = best[query, -1]
+        # Rounding keeps the order, so the single-precision limit shuts out no rightful point.
+        limit = np.float32(best[query, -1])
+        for start in range(0, estimates.shape[1], _RUN):
+            run = estimates[query, start : start + _RUN]
+            near = False
+            for column in range(len(run)):
+                near |= run[column] <= limit
+            for column in range(len(run) if near else 0):
+                if run[column] <= limit:
+                    row, distance = first + start + column, 0.0
+                    for f in range(queries.shape[1]):
+                        gap = queries[query, f] - points[row, f]
+                        distance += gap * gap
+                    limit = np.float32(_offer(best, found, query, distance, row))

@@ -1,4 +1,4 @@
-"""Exact nearest neighbours: a tree where there are few numbers, matrix products where many."""
+"""Exact nearest neighbours: a tree where it prunes well, and matrix products elsewhere."""
 
 from typing import Protocol
 
@@ -8,7 +8,9 @@ from oddone.contracts import BoolArray, Features, FloatArray, IntArray
 from oddone_nndd._loops import Singles, refine
 from oddone_nndd._tree import Tree
 
-_TREE_NUMBERS = 16
+_TREE_NUMBERS = 64
+_TRIAL_ROWS = 32
+_PAIR_WORK, _FEATURE_WORK = 1.5, 0.08  # What products cost, in the tree's units of work.
 _QUERIES, _POINTS = 256, 1024
 _LARGEST = 1e300
 
@@ -27,12 +29,20 @@ class _Euclidean:
     def __init__(self, points: Features) -> None:
         varies = np.ptp(points.values, axis=0) > 0
         self._constant, self._constants = ~varies, points.values[0, ~varies]
-        few = (varies & ~points.indicators).sum() <= _TREE_NUMBERS
-        self._bits = varies & points.indicators & few
-        self._numbers = varies & ~self._bits
-        numbers = points.values.compress(self._numbers, axis=1)
-        bits = (points.values > 0.5)[:, self._bits]
-        self._index = Tree(numbers, bits, hamming=False) if few else _Products(numbers)
+        self._bits, self._numbers = varies & points.indicators, varies & ~points.indicators
+        self._index: Tree | _Products
+        if self._numbers.sum() <= _TREE_NUMBERS:
+            numbers = points.values.compress(self._numbers, axis=1)
+            bits = (points.values > 0.5)[:, self._bits]
+            self._index = Tree(numbers, bits, hamming=False)
+            # How well a tree prunes depends on the data's shape, so try it on a few points.
+            few = slice(0, None, 1 + len(numbers) // _TRIAL_ROWS)
+            best, found = _empty(len(numbers[few]), min(len(numbers), 8))
+            work = self._index.fill(numbers[few].copy(), bits[few], best, found) / len(best)
+            if work <= len(numbers) * (_PAIR_WORK + _FEATURE_WORK * varies.sum()):
+                return
+        self._bits, self._numbers = np.zeros_like(varies), varies
+        self._index = _Products(points.values.compress(varies, axis=1))
 
     def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
         best, found = _empty(len(values), count)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from oddone.contracts import BoolArray, FloatArray, IntArray
-from oddone_nndd._loops import LEAF, Words, descend
+from oddone_nndd._loops import Words, descend
 
+_LEAF = 64
 _QUERIES = 512
 
 
@@ -20,7 +21,7 @@ class Tree:
         children: list[int] = []
         leaves: list[IntArray] = []
         for rows in nodes:
-            if len(rows) > LEAF:
+            if len(rows) > _LEAF:
                 children.append(len(nodes))
                 nodes.extend(_split(numbers, bits, rows))
             else:
@@ -29,7 +30,7 @@ class Tree:
         self._children = np.array(children)
 
         # Spare slots repeat a leaf's first row, so that they do not widen its box.
-        self._rows = np.full((len(leaves), LEAF), -1)
+        self._rows = np.full((len(leaves), _LEAF), -1)
         for leaf, rows in enumerate(leaves):
             self._rows[leaf, : len(rows)] = rows
         filled = np.where(self._rows < 0, self._rows[:, :1], self._rows)
@@ -47,13 +48,18 @@ class Tree:
                 bounds[node] = meet(left[0], right[0]), join(left[1], right[1])
         return bounds
 
-    def fill(self, numbers: FloatArray, bits: BoolArray, best: FloatArray, found: IntArray) -> None:
-        """Write each row's nearest points into `found`, and their summed terms into `best`."""
+    def fill(self, numbers: FloatArray, bits: BoolArray, best: FloatArray, found: IntArray) -> int:
+        """Write each row's nearest points into `found`, and their summed terms into `best`.
+
+        Returns the work done, as the count of numbers and words compared.
+        """
         words = _pack(bits)
         tree = self._children, self._boxes, self._masks, self._numbers, self._words, self._rows
-        for top in range(0, len(numbers), _QUERIES):
-            rows = slice(top, top + _QUERIES)
+        leaves = sum(
             descend(numbers[rows], words[rows], *tree, self._hamming, best[rows], found[rows])
+            for rows in (slice(top, top + _QUERIES) for top in range(0, len(numbers), _QUERIES))
+        )
+        return leaves * _LEAF * (numbers.shape[1] + 2 * words.shape[1])
 
 
 def _split(numbers: FloatArray, bits: BoolArray, rows: IntArray) -> tuple[IntArray, IntArray]:
@@ -65,7 +71,7 @@ def _split(numbers: FloatArray, bits: BoolArray, rows: IntArray) -> tuple[IntArr
     cut = int((values < values.mean()).sum())
     if feature < width:
         # Full leaves are searched as fast as half-empty ones.
-        cut = min(max(round(cut / LEAF), 1), (len(rows) - 1) // LEAF) * LEAF
+        cut = min(max(round(cut / _LEAF), 1), (len(rows) - 1) // _LEAF) * _LEAF
     cut = min(max(cut, len(rows) // 8), len(rows) - len(rows) // 8)
     order = rows[np.argpartition(values, cut)]
     return order[:cut], order[cut:]

@@ -11,7 +11,7 @@ from oddone_svdd._smo import smo
 
 _BLOCK = 1024
 _STEPS = 20_000
-_ROUNDS = 300
+_ROUNDS = 40
 _DENSITY_ROWS = 256
 _CHUNK = 4096
 
@@ -41,51 +41,66 @@ class Dual:
 
 
 def solve(dual: Dual, tolerance: float, context: Context) -> FloatArray:
-    """The weights b, once no pair of rows breaks optimality by more than the tolerance."""
-    tolerance = max(tolerance, 1e-14 * abs(dual.linear).max(), 1e-200)
+    """The weights b, once no two rows' gradients F = linear - 2 Kb break optimality by more."""
     with context.progress("Fitting the sphere") as advance:
 
-        def pull(rows: IntArray, amounts: FloatArray) -> FloatArray:
-            vectors = dual.points[rows]
+        def pull(weights: FloatArray) -> FloatArray:
+            """2 K weights."""
+            used = np.flatnonzero(weights)
+            total = dual.kernel.weighted_sum(dual.points[used], 2 * weights[used])
 
             def chunk(start: int) -> FloatArray:
                 advance(1)
-                return dual.kernel.products(dual.points[start : start + _CHUNK], vectors, amounts)
+                return total(dual.points[start : start + _CHUNK])
 
             return np.concatenate(context.map(chunk, range(0, len(dual.points), _CHUNK)))
 
-        rng = context.rng()
-        sample = rng.permutation(np.flatnonzero(dual.upper))[:_DENSITY_ROWS]
-        weights = _fill(
-            dual.upper,
-            dual.linear - 2 * pull(sample, dual.upper[sample] / dual.upper[sample].sum()),
-        )
-        support = np.flatnonzero(weights)
-        gradient = dual.linear - 2 * pull(support, weights[support])
-        for _ in range(_ROUNDS):
+        # Rounding in the largest gradient sets a limit to what can be asked.
+        tolerance = max(tolerance, 1e-14 * abs(dual.linear).max(), 1e-200)
+        weights = _fill(dual.upper, dual.linear - pull(_rough_centre(dual.upper, context)))
+        gradient = dual.linear - pull(weights)
+        for _ in range(_ROUNDS + _ROUNDS * len(weights) // _BLOCK):
             rising = np.where(weights < dual.upper, gradient, -np.inf)
             falling = np.where(weights > dual.lower, gradient, np.inf)
             gap = rising.max() - falling.min()
             if gap <= tolerance:
-                break
-            block = np.union1d(
-                np.argsort(-rising)[: _BLOCK // 2], np.argsort(falling)[: _BLOCK // 2]
-            )
-            points, moved = dual.points[block], weights[block]
-            matrix = dual.kernel.matrix(points, points)
-            smo(
-                matrix,
-                matrix.diagonal().copy(),
-                gradient[block],
-                moved,
-                dual.lower[block],
-                dual.upper[block],
-                max(tolerance / 2, gap / 100),
-                _STEPS,
-            )
-            change = moved - weights[block]
-            weights[block] = moved
-            gradient -= 2 * pull(block[change != 0], change[change != 0])
+                return weights
+            block = _violators(rising, falling)
+            # A block's exact optimum is wasted while the rows outside it are far from theirs.
+            aim = tolerance / 2 if len(block) == len(weights) else max(tolerance / 2, gap / 100)
+            moved = _optimise(dual, block, weights, gradient, aim)
+            gradient -= pull(moved - weights)
+            weights = moved
+    context.note("The SVDD solver reached its limit of steps before its tolerance.")
+    return weights
+
+
+def _violators(rising: FloatArray, falling: FloatArray) -> IntArray:
+    """The rows that gain most by rising and by falling."""
+    if len(rising) <= _BLOCK:
+        return np.arange(len(rising))
+    half = _BLOCK // 2
+    return np.union1d(np.argpartition(-rising, half)[:half], np.argpartition(falling, half)[:half])
+
+
+def _optimise(
+    dual: Dual, block: IntArray, weights: FloatArray, gradient: FloatArray, tolerance: float
+) -> FloatArray:
+    """The weights after SMO on one block."""
+    points, part = dual.points[block], weights[block]
+    matrix = dual.kernel.matrix(points, points)
+    bounds = dual.lower[block], dual.upper[block]
+    smo(matrix, matrix.diagonal().copy(), gradient[block], part, *bounds, tolerance, _STEPS)
+    moved = weights.copy()
+    moved[block] = part
+    return moved
+
+
+def _rough_centre(upper: FloatArray, context: Context) -> FloatArray:
+    """Weights on a few normal rows. The rows farthest from that centre have the lowest density."""
+    rows = context.rng().permutation(np.flatnonzero(upper))[:_DENSITY_ROWS]
+    weights = np.zeros(len(upper))
+    weights[rows] = upper[rows] / upper[rows].sum()
     return weights
 
 

@@ -1,5 +1,6 @@
 """A fitted SVDD, and the score that it hands on."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -37,23 +38,23 @@ class Sphere:
 
     def squared_distances(self, x: FloatArray) -> FloatArray:
         """d^2(x) = K(x, x) - 2 sum b_i K(x_i, x) + b'Kb."""
-        kernel, vectors, weights = self.kernel, self.vectors, self.weights
+        kernel = self.kernel
         if kernel.name == "linear":
             linear: FloatArray = np.square(x - self._mean).sum(axis=1)
             return linear
         own = kernel.diagonal(x)
-        squares = own - 2 * kernel.products(x, vectors, weights) + self._centre_square
+        squares = own - 2 * self._sum(x) + self._centre_square
         error = _ROUNDING * kernel.degree * (np.sqrt(own) + self._reach) ** 2
         for row in np.flatnonzero(error > _AGREEMENT * squares):
             # Alone, a row meets the same arithmetic whatever batch it came in.
             alone = x[row : row + 1].copy()
-            across = kernel.products(alone, vectors, weights)[0]
+            across = self._sum(alone)[0]
             squares[row] = kernel.diagonal(alone)[0] - 2 * across + self._centre_square
         return np.maximum(squares, 0)
 
     def _uncapped(self, x: FloatArray) -> FloatArray:
         """The score from matrix products, redone pair by pair where they cannot be trusted."""
-        pull, push = self.kernel.products(x, self.vectors, self._sides).T
+        pull, push = self._sides(x).T
         scores = _score(*np.log(np.maximum([pull, push], _UNDERFLOW**1.5)))
         lengths = self.kernel.gamma * np.square(x - self._middle).sum(axis=1)
         cancellation = (pull + push) / np.maximum(
@@ -83,8 +84,14 @@ class Sphere:
         return logs
 
     @cached_property
-    def _sides(self) -> FloatArray:
-        return np.maximum(np.column_stack([self.weights, -self.weights]), 0)
+    def _sum(self) -> Callable[[FloatArray], FloatArray]:
+        return self.kernel.weighted_sum(self.vectors, self.weights)
+
+    @cached_property
+    def _sides(self) -> Callable[[FloatArray], FloatArray]:
+        """The kernel sums over the positive weights (the pull) and the negative (the push)."""
+        sides = np.maximum(np.column_stack([self.weights, -self.weights]), 0)
+        return self.kernel.weighted_sum(self.vectors, sides)
 
     @cached_property
     def _mean(self) -> FloatArray:
@@ -102,7 +109,7 @@ class Sphere:
 
     @cached_property
     def _centre_square(self) -> float:
-        return float(self.weights @ self.kernel.products(self.vectors, self.vectors, self.weights))
+        return float(self.weights @ self._sum(self.vectors))
 
     @cached_property
     def _reach(self) -> float:

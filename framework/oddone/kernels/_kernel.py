@@ -9,12 +9,11 @@ from attrs import field, frozen, validators
 from oddone.contracts import FloatArray, InputError, above, at_least, within
 
 KernelName: TypeAlias = Literal["rbf", "poly", "linear"]
-Tiles: TypeAlias = Callable[[slice, slice], FloatArray]
 
 MAX_DEGREE = 10
-_TILE_ROWS, _TILE_COLUMNS = 128, 512  # A tile stays in the processor's cache.
-_REMOTE = 1e4  # Beyond this squared length, in units of 2 sigma^2, a product loses too many digits.
-_LOWEST_EXPONENT = -600.0  # Arithmetic that underflows is many times slower.
+_TILE = 256  # A square of this side stays in the processor's cache.
+_REMOTE = 1e4  # Between two rows with squared lengths beyond this, a product loses too many digits.
+_LOWEST_EXPONENT = -850.0  # Of 2. Arithmetic that underflows is many times slower.
 
 
 @frozen
@@ -41,7 +40,7 @@ class Kernel:
         if self.name == "rbf":
             return np.full(len(x), 1 + self.gamma * self.offset)
         with np.errstate(over="ignore"):
-            diagonal = self._of_products(_squares(x))
+            diagonal = _of_products(self, _squares(x))
         if not np.isfinite(diagonal).all():
             raise InputError(
                 f"The {self.name} kernel overflows on these numbers. "
@@ -51,7 +50,10 @@ class Kernel:
 
     def matrix(self, x: FloatArray, z: FloatArray) -> FloatArray:
         """K(x_i, z_j) for every pair."""
-        return self._tiles(x, z)(slice(None), slice(None))
+        if self.name != "rbf":
+            return _of_products(self, x @ z.T)
+        middle = _middle(z)
+        return _rbf(self, _lift(self, x, middle), _turn(_lift(self, z, middle)))
 
     def squared_distances(self, x: FloatArray, z: FloatArray) -> FloatArray:
         """Squared distances in kernel space for every pair: K_ii + K_jj - 2 K_ij."""
@@ -62,33 +64,38 @@ class Kernel:
         distances += column_terms
         return np.maximum(distances, 0, out=distances)
 
-    def products(self, x: FloatArray, z: FloatArray, weights: FloatArray) -> FloatArray:
-        """`matrix(x, z) @ weights`, a tile at a time. The weights are a vector or a matrix."""
-        if self.name == "linear":
-            return x @ (z.T @ weights)
-        tile = self._tiles(x, z)
-        sums = np.zeros((len(x), *weights.shape[1:]))
-        height = _TILE_ROWS * max(1, _TILE_COLUMNS // max(1, len(z)))
-        for top in range(0, len(x), height):
-            rows = slice(top, top + height)
-            for left in range(0, len(z), _TILE_COLUMNS):
-                columns = slice(left, left + _TILE_COLUMNS)
-                sums[rows] += tile(rows, columns) @ weights[columns]
-        return sums
+    def weighted_sum(
+        self, z: FloatArray, weights: FloatArray
+    ) -> Callable[[FloatArray], FloatArray]:
+        """The function x -> `matrix(x, z) @ weights`, which works a tile at a time.
 
-    def _of_products(self, products: FloatArray) -> FloatArray:
+        The weights are a vector or a matrix. All that depends on z alone is done here, once.
+        """
         if self.name == "linear":
-            return products
-        base = products * self.gamma + 1
-        power = base.copy()
-        for _ in range(self.degree - 1):
-            power *= base
-        return power
+            direction = z.T @ weights
+            return lambda x: x @ direction
 
-    def _tiles(self, x: FloatArray, z: FloatArray) -> Tiles:
-        if self.name != "rbf":
-            return lambda rows, columns: self._of_products(x[rows] @ z[columns].T)
-        return _rbf_tiles(x, z, self.gamma, self.gamma * self.offset)
+        rbf, middle = self.name == "rbf", _middle(z)
+        lifted = _lift(self, z, middle) if rbf else z
+        # Remote rows need extra care, so they share their tiles.
+        order = np.argsort(lifted[:, -2]) if rbf else np.arange(len(z))
+        tiles = [
+            (_turn(lifted[rows]) if rbf else z[rows].T, weights[rows])
+            for rows in np.array_split(order, 1 + len(z) // _TILE)
+        ]
+
+        def total(x: FloatArray) -> FloatArray:
+            sums = np.zeros((len(x), *weights.shape[1:]))
+            height = _TILE**2 // max(1, len(tiles[0][1]))
+            for top in range(0, len(x), height):
+                rows = slice(top, top + height)
+                left = _lift(self, x[rows], middle) if rbf else x[rows]
+                for right, part in tiles:
+                    tile = _rbf(self, left, right) if rbf else _of_products(self, left @ right)
+                    sums[rows] += tile @ part
+            return sums
+
+        return total
 
 
 def _squares(x: FloatArray) -> FloatArray:
@@ -96,29 +103,44 @@ def _squares(x: FloatArray) -> FloatArray:
     return squares
 
 
-def _rbf_tiles(x: FloatArray, z: FloatArray, gamma: float, constant: float) -> Tiles:
-    """One product gives the exponent: [x, -|x|^2, 1] . [2 z, 1, -|z|^2] = -|x - z|^2."""
-    few = z[:: max(1, len(z) // 15)]
-    middle = np.sort(few, axis=0)[len(few) // 2] if len(z) else 0.0
-    x, z = (x - middle) * gamma**0.5, (z - middle) * gamma**0.5
-    x_squares, z_squares = _squares(x), _squares(z)
-    left = np.column_stack([x, -x_squares, np.ones(len(x))])
-    right = np.column_stack([2 * z, np.ones(len(z)), -z_squares])
-    x_reach, z_reach = x_squares.max(initial=0), z_squares.max(initial=0)
+def _of_products(kernel: Kernel, products: FloatArray) -> FloatArray:
+    if kernel.name == "linear":
+        return products
+    base = products * kernel.gamma + 1
+    power = base.copy()
+    for _ in range(kernel.degree - 1):
+        power *= base
+    return power
 
-    def tile(rows: slice, columns: slice) -> FloatArray:
-        exponents = left[rows] @ right[columns].T
-        if min(x_reach, z_reach) > _REMOTE:
-            from scipy.spatial.distance import cdist
 
-            i = np.flatnonzero(x_squares[rows] > _REMOTE)
-            j = np.flatnonzero(z_squares[columns] > _REMOTE)
-            exponents[np.ix_(i, j)] = -cdist(x[rows][i], z[columns][j], "sqeuclidean")
-        if (x_reach**0.5 + z_reach**0.5) ** 2 > -_LOWEST_EXPONENT:
-            np.clip(exponents, _LOWEST_EXPONENT, 0, out=exponents)
-        values = np.exp(exponents, out=exponents)
-        if constant:
-            values += constant
-        return values
+def _middle(z: FloatArray) -> FloatArray:
+    """A rough median. Measured from there, most rows are short, and products lose few digits."""
+    few = z[:: 1 + len(z) // 32]
+    return np.sort(few, axis=0)[len(few) // 2] if len(z) else np.zeros(z.shape[1])
 
-    return tile
+
+def _lift(kernel: Kernel, x: FloatArray, middle: FloatArray) -> FloatArray:
+    """[u, |u|^2, 1] for each row, in units in which the RBF kernel is 2^-|u - v|^2."""
+    scaled = (x - middle) * (kernel.gamma / np.log(2)) ** 0.5
+    return np.column_stack([scaled, _squares(scaled), np.ones(len(x))])
+
+
+def _turn(lifted: FloatArray) -> FloatArray:
+    """The columns [2 v, -1, -|v|^2], whose product with a lifted row is -|u - v|^2."""
+    return np.ascontiguousarray(np.vstack([2 * lifted.T[:-2], -lifted.T[-1], -lifted.T[-2]]))
+
+
+def _rbf(kernel: Kernel, left: FloatArray, right: FloatArray) -> FloatArray:
+    exponents = left @ right
+    left_reach, right_reach = left[:, -2].max(initial=0), -right[-1].min(initial=0)
+    if min(left_reach, right_reach) > _REMOTE:
+        from scipy.spatial.distance import cdist
+
+        i, j = np.flatnonzero(left[:, -2] > _REMOTE), np.flatnonzero(-right[-1] > _REMOTE)
+        exponents[np.ix_(i, j)] = -cdist(left[i, :-2], right[:-2, j].T / 2, "sqeuclidean")
+    if (left_reach**0.5 + right_reach**0.5) ** 2 > -_LOWEST_EXPONENT:
+        np.clip(exponents, _LOWEST_EXPONENT, 0, out=exponents)
+    values = np.exp2(exponents, out=exponents)
+    if kernel.offset:
+        values += kernel.gamma * kernel.offset
+    return values
