@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from oddone._tables import limits
+from oddone._tables.reading.basket_layout import lines_above_baskets
 from oddone._tables.reading.delimited import SEPARATORS, given_separator, head_rows, records
-from oddone._tables.reading.layout import is_item_heading
-from oddone._tables.reading.source import BasketList, Request, Table
+from oddone._tables.reading.source import CHUNK_ROWS, BasketList, Request, Table
 from oddone._tables.reading.spelling import (
     BLANKS,
-    Names,
     as_text,
     distinct,
     key,
@@ -26,12 +25,6 @@ from oddone._tables.reading.spelling import (
 from oddone._tables.reading.text import Text
 from oddone._tables.rows import Baskets
 from oddone.contracts import InputError, IntArray
-
-CHUNK = 20_000
-_BASKET_NAME = re.compile(
-    r"(basket|transaction|order|invoice|receipt|cart)[ _]?(id|no|number)?|tid"
-)
-_ITEM_NAME = re.compile(r"(item|product|article)[ _]?(id|name)?|sku")
 
 
 def basket_separator(text: Text, suffix: str, request: Request) -> str:
@@ -62,74 +55,21 @@ def basket_separator(text: Text, suffix: str, request: Request) -> str:
 
 def open_lines(text: Text, separator: str, request: Request) -> BasketList:
     """A file with a basket on each line."""
-    head = [fields for _, fields in head_rows(text, separator)]
-    if separator == " " and any(re.fullmatch(r"-?\d+\.\d*[1-9]", f) for row in head for f in row):
-        if request.schema is None and request.options.format is None:
-            raise InputError(
-                f"{request.name} holds decimal numbers, not item numbers. Use --set "
-                "data.format=table --set data.separator=space if it is a table, or else "
-                "--set data.format=baskets"
-            )
-    skip = _lines_above(head, separator, request)
-    if skip:
-        request.context.note(f"The baskets of {request.name} start on line {skip + 1}.")
+    head = head_rows(text, separator)
+    unstated = request.schema is None and request.options.format is None
+    if unstated and any(re.fullmatch(r"-?\d+[.,]\d*[1-9]", f) for _, row in head[:20] for f in row):
+        raise InputError(
+            f"{request.name} holds decimal numbers, not item numbers. Use --set data.format=table "
+            "(with --set data.separator=space if spaces part them) or --set data.format=baskets"
+        )
+    skip = lines_above_baskets(head, request)
     lines = islice(text.lines(), skip, None)
     rows: Iterator[list[str]]
     if separator == " " and '"' not in text.head:
         rows = map(str.split, lines)
     else:
         rows = (fields for _, fields in records(lines, separator, skip + 1, request))
-    return BasketList(request, iter(lambda: list(islice(rows, CHUNK)), []))
-
-
-def _lines_above(head: Sequence[list[str]], separator: str, request: Request) -> int:
-    """How many lines are a header or a title, not baskets."""
-    header = request.options.header
-    if header is not None and (request.schema is None or header == 0):
-        return header
-    known = set(map(key, request.schema.items)) if request.schema else set()
-    rows = [[word for word in map(key, fields) if word] for fields in head]
-    counts = Counter(chain.from_iterable(rows))
-    # A line of words that occur nowhere else is a basket too, unless something sets it apart.
-    strange = 0
-    while strange < min(len(rows) - 1, 30) and all(
-        counts[word] == 1 and word not in known for word in rows[strange]
-    ):
-        strange += 1
-    if header is not None and strange >= header:
-        return header
-    for line in range(strange, 0, -1):
-        fields, above = head[line - 1], list(chain.from_iterable(rows[:line]))
-        numbered = any(w.isdecimal() for w in counts) and separator == " "
-        titled = not rows[line - 1] and above and not all(word.isdecimal() for word in above)
-        if titled and (numbered or any(" " in word for word in above)) and request.schema is None:
-            raise InputError(
-                f"{request.name} opens with {quoted(separator.join(head[0]))} and an empty line. "
-                f"Use --set data.header={line} if that is a title, or --set data.header=0 if "
-                "these are baskets."
-            )
-        heading = is_item_heading(fields) and not any(map(_ITEM_NAME.match, rows[line]))
-        if heading or (line == 1 and above and above[0].startswith("sep=")):
-            return line
-    return 0
-
-
-def long_form_columns(names: Sequence[str], request: Request) -> tuple[str, str] | None:
-    """The basket and item columns that the options, the model or the header name."""
-    options = request.options
-    if options.basket and options.item:
-        return options.basket, options.item
-    if options.basket or options.item:
-        raise InputError("Long form needs both --set data.basket=COLUMN and --set data.item=COLUMN")
-    if request.schema and not request.schema.baskets:
-        return None
-    if request.expected and all(Names(names).find(n) is not None for n in request.expected):
-        return request.expected[0], request.expected[1]
-    if len(names) == 2 and options.format != "table":
-        for basket, item in (names, names[::-1]):
-            if _BASKET_NAME.fullmatch(key(basket)) and _ITEM_NAME.fullmatch(key(item)):
-                return basket, item
-    return None
+    return BasketList(request, iter(lambda: list(islice(rows, CHUNK_ROWS)), []))
 
 
 def gather(

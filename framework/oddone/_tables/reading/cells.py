@@ -85,7 +85,7 @@ class Converter:
         typed = np.array([dtype.kind in "biuf" for dtype in chunk.dtypes], bool)[self._places]
         ready = typed & self._of_numbers
         block = chunk.iloc[:, np.compress(ready, self._places)]
-        values = np.empty((len(chunk), len(self._columns)))
+        values = np.empty((len(chunk), len(self._columns)), order="F")
         values[:, slice(None) if ready.all() else ready] = block.to_numpy(float, na_value=np.nan)
         rest = {int(j): chunk[self._places[j]] for j in np.flatnonzero(~ready)}
         notation.settle(self._table, [(self._columns[j], cells) for j, cells in rest.items()])
@@ -94,7 +94,7 @@ class Converter:
             values[:, j] = self._column(j, cells, words)
         if len(self._blank_numbers):
             values[np.isin(values, self._blank_numbers) & self._of_numbers] = np.nan
-        return Cells(values), words
+        return Cells(np.ascontiguousarray(values)), words
 
     def _column(self, j: int, cells: "pd.Series[Any]", words: Words) -> FloatArray:
         column = self._columns[j]

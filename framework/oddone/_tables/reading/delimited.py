@@ -22,7 +22,7 @@ from oddone._tables.reading.layout import (
     wrong_width,
 )
 from oddone._tables.reading.source import Notation, Request, Table, by_place
-from oddone._tables.reading.spelling import distinct, quoted
+from oddone._tables.reading.spelling import quoted
 from oddone._tables.reading.text import Text, split_lines
 from oddone._tables.schema import Role
 from oddone.contracts import BoolArray, InputError
@@ -123,6 +123,7 @@ class _Reader:
         self.sample = [row for line, row in head if line > layout.skip and len(row) == layout.width]
         self.notation = Notation(separator=separator)
         self.line = layout.skip + 1
+        self.verbatim: set[int] = set()
 
     def chunks(self, roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
         if self.request.schema is None:
@@ -153,19 +154,13 @@ class _Reader:
             return None
         width, columns = self.layout.width, len(self.layout.names)
         counted = [place for place in range(width) if roles.get(place) == "number"]
-        texts: dict[Any, Any] = {p: str for p in range(width) if roles.get(p) != "number"}
         try:
-            frame = pd.read_csv(
-                io.BytesIO(data),
-                sep=self.separator,
-                header=None,
-                dtype=texts,
-                decimal=self.notation.decimal or _NO_DECIMAL,
-                keep_default_na=False,
-                na_values={place: ["", "?", "NA"] for place in counted},
-                skipinitialspace=True,
-                low_memory=False,
-            )
+            frame = self._parse(data, counted)
+            # Left to itself pandas is fastest, but it would turn the code 007 into 7.
+            worded = set(range(frame.shape[1])) - set(counted) - self.verbatim
+            if retyped := {place for place in worded if not isinstance(frame.iat[0, place], str)}:
+                self.verbatim |= retyped
+                frame = self._parse(data, counted)
         except (ValueError, IndexError, OverflowError):
             return None
         if frame.shape != (len(ends), width) or not self._full(frame, data, counted):
@@ -173,6 +168,19 @@ class _Reader:
         frame.index = pd.RangeIndex(self.line, self.line + len(frame))
         self.line += len(frame)
         return frame.iloc[:, :columns] if columns < width else frame
+
+    def _parse(self, data: bytes, counted: Sequence[int]) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(data),
+            sep=self.separator,
+            header=None,
+            dtype=dict.fromkeys(self.verbatim, str) or None,
+            decimal=self.notation.decimal or _NO_DECIMAL,
+            keep_default_na=False,
+            na_values={place: ["", "?", "NA"] for place in counted},
+            skipinitialspace=True,
+            low_memory=False,
+        )
 
     def _full(self, frame: pd.DataFrame, data: bytes, counted: Sequence[int]) -> bool:
         """Whether pandas neither padded a row, nor kept a blank one, nor took words for truths."""
@@ -225,5 +233,4 @@ class _Reader:
 def _empty(cells: "pd.Series[Any]") -> BoolArray:
     if cells.dtype.kind in "iuf":
         return np.isnan(cells.to_numpy())
-    codes, values = distinct(cells)
-    return np.array([not str(value).strip() for value in values])[codes]
+    return cells.isin([""]).to_numpy(bool, copy=True) | cells.isna().to_numpy()

@@ -1,25 +1,26 @@
-"""Telling from a file's first rows where its table starts, or that it holds baskets."""
+"""Telling from a file's first rows where its table starts, and where it ends."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import TypeAlias
 
-from attrs import frozen
+import pandas as pd
+from attrs import evolve, frozen
 
 from oddone._tables.reading import dates, numbers
-from oddone._tables.reading.source import Request, column_names, numbered
-from oddone._tables.reading.spelling import BLANKS, Names, key, listed, quoted
+from oddone._tables.reading.source import Request, Table, column_names, numbered
+from oddone._tables.reading.spelling import BLANKS, Names, as_text, key, listed, quoted
+from oddone._tables.schema import Role
 from oddone.contracts import InputError
 
 Record: TypeAlias = tuple[int, list[str]]
 """The line on which a row starts, and its fields."""
 
 HEAD_ROWS = 300
-_TITLE_ROWS = 30
+TITLE_ROWS = 30
 _TOTALS = re.compile(r"((grand )?totals?|sum):?")
-_ITEM_HEADING = re.compile(r"(items?|item\(s\)|products?)[ _]?\d*|baskets?")
 
 
 @frozen
@@ -36,8 +37,10 @@ class Layout:
 
 def trimmed(fields: Sequence[str]) -> list[str]:
     """The fields up to the last that holds anything."""
-    last = max((place for place, field in enumerate(fields) if field.strip()), default=-1)
-    return list(fields[: last + 1])
+    end = len(fields)
+    while end and not fields[end - 1].strip():
+        end -= 1
+    return list(fields[:end])
 
 
 def _is_value(field: str) -> bool:
@@ -106,7 +109,7 @@ def find_layout(head: Sequence[Record], request: Request) -> Layout:
 def _header_by_names(rows: Sequence[Record], expected: Sequence[str]) -> int | None:
     """At score time, the first line with most of the model's columns."""
     found = []
-    for _, fields in rows[:_TITLE_ROWS] if expected else ():
+    for _, fields in rows[:TITLE_ROWS] if expected else ():
         names = Names(fields)
         found.append(sum(names.find(name) is not None for name in expected))
         if found[-1] == len(expected):
@@ -150,7 +153,7 @@ def _header_by_shape(rows: Sequence[Record], request: Request) -> int:
 def _below_titles(rows: Sequence[Record]) -> int:
     """The first row that is wide enough to be the header."""
     span = Counter(len(trimmed(fields)) for _, fields in reversed(rows)).most_common(1)[0][0]
-    for at, (line, fields) in enumerate(rows[:_TITLE_ROWS][:-1]):
+    for at, (line, fields) in enumerate(rows[:TITLE_ROWS][:-1]):
         filled, (next_line, following) = _filled(fields), rows[at + 1]
         index_first = not fields[0].strip() and filled == span - 1
         narrow = filled < span and not index_first
@@ -178,40 +181,36 @@ def _is_units(fields: Sequence[str], below: Sequence[Record]) -> bool:
     return bool(words) and plain and (bracketed or (only_over_numbers and len(words) > 1))
 
 
-def is_total(fields: Sequence[str], above: Sequence[str]) -> bool:
-    """Whether a table's last row sums it up, given the first cells of the rows above."""
-    word, *rest = map(key, fields)
-    return (
-        _TOTALS.fullmatch(word) is not None
-        and len(above) > 1
-        and any(rest)
-        and all(not cell or _is_value(cell) for cell in rest)
-        and word not in map(key, above)
-    )
+def without_totals(table: Table) -> Table:
+    """Drop a spreadsheet's closing row of totals."""
+
+    def chunks(roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
+        held = None
+        for chunk in filter(len, table.chunks(roles)):
+            if held is not None:
+                yield held
+            held = chunk.iloc[-1:] if _ends_in_totals(chunk, table.request) else None
+            yield chunk if held is None else chunk.iloc[:-1]
+        if held is not None:
+            table.request.context.note(
+                f"{table.counts.capitalize()} {held.index[0]} of {table.request.name} is "
+                "skipped as a row of totals."
+            )
+
+    return evolve(table, chunks=chunks)
 
 
-def is_item_heading(fields: Sequence[str]) -> bool:
-    """Whether a line is a header such as `Item 1,Item 2`."""
-    words = [key(field) for field in trimmed(fields)]
-    return bool(words) and all(map(_ITEM_HEADING.fullmatch, words))
-
-
-def holds_baskets(head: Sequence[Record]) -> bool:
-    """Whether lines differ in length, and share their words in no fixed places."""
-    rows = [[key(field) for field in trimmed(fields)] for _, fields in head]
-    rows = [row for row in rows if row]
-    if len(rows) < 2:
+def _ends_in_totals(chunk: pd.DataFrame, request: Request) -> bool:
+    cells = [key(as_text(cell)) for cell in chunk.iloc[-1]]
+    words = [place for place, cell in enumerate(cells) if cell and not _is_value(cell)]
+    if len(words) != 1 or not _TOTALS.fullmatch(word := cells[words[0]]):
         return False
-    longest = max(map(len, rows))
-    uneven = Counter(map(len, rows[1:])).most_common(1)[0][1] < 0.9 * (len(rows) - 1)
-    sets = sum("" not in row and len(set(row)) == len(row) for row in rows) >= 0.8 * len(rows)
-    counts = Counter(word for row in rows for word in set(row))
-    places = Counter(word for word, _ in {(w, p) for row in rows for p, w in enumerate(row)})
-    recurring = [word for word, count in counts.items() if count > 1]
-    wandering = sum(places[word] > 1 for word in recurring) > 0.3 * len(recurring)
-    first = next(row for row in rows if 2 * len(row) > longest)
-    headed = len(first) >= longest - 1 > 0 and not any(counts[word] > 1 for word in first)
-    return uneven and sets and wandering and (not headed or is_item_heading(first))
+    trained = (
+        [name for c in request.schema.columns for name in c.categories] if request.schema else []
+    )
+    others = [*trained, *map(as_text, chunk[words[0]].iloc[:-1])]
+    leading = not any(cells[: words[0]]) and any(cells[words[0] + 1 :])
+    return leading and chunk.index[-1] > 3 and word not in map(key, others)
 
 
 def wrong_width(line: int, fields: Sequence[str], layout: Layout, request: Request) -> InputError:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from oddone._tables import limits
-from oddone._tables.reading.baskets import CHUNK
 from oddone._tables.reading.source import (
+    CHUNK_CELLS,
+    CHUNK_ROWS,
     BasketList,
     Request,
     Source,
@@ -21,7 +22,6 @@ from oddone._tables.reading.spelling import as_text
 from oddone._tables.schema import Role
 from oddone.contracts import InputError
 
-_CHUNK_CELLS = 4_000_000
 _BASKETS = (list, tuple, set, frozenset, np.ndarray)
 
 
@@ -107,7 +107,7 @@ def _sparse_table(matrix: Any, request: Request) -> Table:
     limits.check(width, limits.COLUMNS, request.name, "columns")
     if request.schema is None:
         limits.check(rows * width, limits.SPARSE_CELLS, request.name, "cells, zeros included")
-    step = max(1, rows if request.schema is None else _CHUNK_CELLS // max(width, 1))
+    step = max(1, rows if request.schema is None else CHUNK_CELLS // max(width, 1))
 
     def chunks(roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
         for start in range(0, rows, step):
@@ -150,7 +150,7 @@ def basket_list(
     rows: Sequence[Any], request: Request, index: "pd.Index[Any] | None" = None
 ) -> BasketList:
     chunks = (
-        [[as_text(item) for item in basket] for basket in rows[start : start + CHUNK]]
-        for start in range(0, len(rows), CHUNK)
+        [[as_text(item) for item in basket] for basket in rows[start : start + CHUNK_ROWS]]
+        for start in range(0, len(rows), CHUNK_ROWS)
     )
     return BasketList(request, chunks, index=index)

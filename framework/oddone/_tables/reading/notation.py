@@ -13,7 +13,7 @@ from oddone._tables.reading.spelling import distinct, quoted
 from oddone._tables.schema import Column
 from oddone.contracts import InputError
 
-_SAMPLE = 2_000
+_SAMPLE = 300
 
 
 def settle(table: Table, columns: Sequence[tuple[Column, "pd.Series[Any]"]]) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 from oddone._tables.batch import Batch
 from oddone._tables.options import DataOptions
 from oddone._tables.reading import baskets
+from oddone._tables.reading.basket_layout import long_form_columns
 from oddone._tables.reading.cells import Converter, Words
 from oddone._tables.reading.opening import open_source, whole
 from oddone._tables.reading.source import BasketList, Table, numbered
@@ -111,7 +112,7 @@ def _by_position(table: Table, schema: Schema) -> dict[str, int]:
 
 
 def _gathered(table: Table) -> BasketList:
-    columns = baskets.long_form_columns(table.names, table.request) or table.request.expected
+    columns = long_form_columns(table.names, table.request) or table.request.expected
     if not columns:
         raise InputError(
             f"The model was fitted on baskets, but {table.request.name} is a table. If it is in "

@@ -13,6 +13,9 @@ from oddone._tables.reading.spelling import Names, as_text, nearest, quoted, tid
 from oddone._tables.schema import Role, Schema
 from oddone.contracts import Context, InputError
 
+CHUNK_ROWS = 20_000
+CHUNK_CELLS = 2_000_000
+
 Chunks: TypeAlias = Callable[[Mapping[int, Role]], Iterable[pd.DataFrame]]
 
 

@@ -58,11 +58,16 @@ def distinct(cells: "pd.Series[Any]") -> tuple[IntArray, list[Any]]:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes, values = cells.cat.codes.to_numpy(), cells.cat.categories
     else:
+        # Python's strings are hashed faster outside pandas' wrapper.
+        wrapped = getattr(cells.dtype, "storage", "") == "python"
         try:
-            codes, values = pd.factorize(cells)
+            codes, values = pd.factorize(np.asarray(cells.array) if wrapped else cells)
         except TypeError:  # Lists and mappings have no hash.
             codes, values = pd.factorize(cells.map(as_text))
-    return np.where(codes < 0, len(values), codes.astype(np.intp)), [*values.tolist(), ""]
+    codes = codes.astype(np.intp, copy=False)
+    if codes.min(initial=0) < 0:
+        codes = np.where(codes < 0, len(values), codes)
+    return codes, [*values.tolist(), ""]
 
 
 def usual_spellings(texts: Iterable[str], counts: Iterable[int]) -> dict[str, str]:
@@ -99,10 +104,16 @@ class Names:
     """Finds columns by name: exactly, or else whatever the case, spaces and underscores."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._exact = {name: place for place, name in enumerate(names)}
+        self._exact: dict[str, int] = {}
         self._loose: dict[str, list[int]] = {}
-        for place, name in enumerate(names):
-            self._loose.setdefault(self._loosened(name), []).append(place)
+        self._count = 0
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        self._exact[name] = self._count
+        self._loose.setdefault(self._loosened(name), []).append(self._count)
+        self._count += 1
 
     @staticmethod
     def _loosened(name: str) -> str:

@@ -23,7 +23,7 @@ from oddone.contracts import InputError
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 FIRST_BLOCK = 1 << 17
-BLOCK = 1 << 21
+BLOCK = 1 << 22
 
 
 @frozen
@@ -32,6 +32,7 @@ class Stream:
 
     bytes: IO[bytes]
     suffix: str
+    closing: ExitStack
 
 
 @contextmanager
@@ -51,7 +52,7 @@ def opened(path: Path, request: Request) -> Iterator[Stream]:
                     raise InputError(f"{path} holds {len(members)} files. Unpack the one to read.")
                 file = archive.extractfile(members[0]) or file
                 name = PurePath(members[0].name.lower())
-            yield Stream(file, name.suffix)
+            yield Stream(file, name.suffix, stack)
     except FileNotFoundError:
         beside = [other.name for other in path.parent.glob("*")]
         hint = nearest(path.name, beside)
@@ -79,6 +80,7 @@ class Text:
                 f"--encoding names {quoted(encoding)}, which is not a text encoding. "
                 "Usual ones are utf-8, utf-16 and cp1252."
             ) from None
+        stream.closing.enter_context(self._file)
 
     @cached_property
     def head(self) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from oddone._tables.batch import Batch, Training
 from oddone._tables.options import DataOptions
 from oddone._tables.reading import baskets
+from oddone._tables.reading.basket_layout import long_form_columns
 from oddone._tables.reading.cells import Converter
 from oddone._tables.reading.labels import read_labels
 from oddone._tables.reading.opening import open_source, whole
@@ -32,7 +33,7 @@ def read_training(
                     "Give labels with --label-file, or use --set data.format=table"
                 )
             return _of_baskets(source, labels, None)
-        if columns := baskets.long_form_columns(source.names, source.request):
+        if columns := long_form_columns(source.names, source.request):
             return _of_long_form(source, *columns, labels)
         return _of_table(source, roles, labels)
 
