@@ -31,7 +31,7 @@ class CalibrateOptions:
 
     folds: int = option(
         5,
-        "Cross-fit on this many folds, then refit. 0 uses the training scores and promises nothing.",
+        "Cross-fit on this many folds, then refit. 0 uses the training scores: no promise.",
         within(0, 100),
     )
     holdout: float | None = option(

@@ -1,5 +1,6 @@
 """Output files appear whole or not at all, and never over an input."""
 
+import glob
 import os
 import shutil
 import uuid
@@ -55,7 +56,9 @@ class Outputs:
                 self._publish()
         finally:
             for draft in self._drafts.values():
-                draft.unlink(missing_ok=True)
+                # A worker that was killed while it wrote this draft leaves a draft of it.
+                for stale in (draft, *draft.parent.glob(f".*.{glob.escape(draft.name)}")):
+                    stale.unlink(missing_ok=True)
             for folder in self._new_folders:
                 with suppress(OSError):  # It stays if it holds anything.
                     folder.rmdir()

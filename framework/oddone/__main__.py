@@ -1,0 +1,3 @@
+from oddone._cli import main
+
+main(prog_name="oddone")

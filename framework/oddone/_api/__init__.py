@@ -1,0 +1,1 @@
+"""The Python API, and the jobs that it shares with the command line."""

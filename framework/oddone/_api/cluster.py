@@ -1,0 +1,40 @@
+"""Sends joblib's work to a Dask scheduler."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import joblib
+
+from oddone.contracts import InputError
+
+_PATIENCE = 10
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Within this, folds, ensemble members, sweeps and parts run on the scheduler's workers."""
+    if address is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs the extra: pip install ".[dask]"') from None
+    logging.getLogger("distributed").setLevel(logging.ERROR)
+    try:
+        client = Client(address, timeout=_PATIENCE)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). "
+            "Start one with `dask scheduler`, and give the address that it prints."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError:
+            raise InputError(
+                f"The scheduler has no workers. Start some with `dask worker {address}`."
+            ) from None
+        with joblib.parallel_config(backend="dask"):
+            yield

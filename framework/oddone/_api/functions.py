@@ -1,0 +1,52 @@
+"""The public functions."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from oddone._api.model import Logged, Model
+from oddone._api.training import DEFAULT_RECIPE, train
+from oddone._fitting.tasks import working
+from oddone._recipes.plan import RecipeSource, make_plan
+from oddone._recipes.registry import Kind, installed
+from oddone._storage.model_file import read_model
+
+
+def fit(
+    data: Any,
+    recipe: RecipeSource = DEFAULT_RECIPE,
+    *,
+    labels: Any = None,
+    label: str | None = None,
+    normal: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Model:
+    """Fit and calibrate a recipe: a name, a path, a mapping or a Recipe.
+
+    `data` is a DataFrame (pandas or polars), an Arrow table, an array, a sparse matrix, a list of
+    baskets or a path. `labels` is true for each anomaly; or `label` names a column, and `normal`
+    its normal values. `settings` change the recipe, as in `{"threshold.rate": 0.05}`. `jobs` is
+    the number of threads, all cores by default.
+    """
+    named = {"data.label": label, "data.normal": normal, "data.ignore": ignore}
+    settings = {**(settings or {}), **{k: v for k, v in named.items() if v is not None}}
+    plan = make_plan(recipe, settings, installed())
+    with working(seed, jobs, Logged()) as context:
+        fitted = train(data, plan, labels, context).fitted
+        for note in fitted.notes:
+            context.note(note)
+    return Model(fitted)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a model file. No code in it is run."""
+    return Model(read_model(Path(path), installed()))
+
+
+def register(name: str, component: type, *, kind: Kind) -> None:
+    """Let recipes in this process name a component that is not packaged, as in a notebook."""
+    installed().register(kind, name, component)

@@ -1,0 +1,43 @@
+"""Scores a folder of parts. Each task reads and writes its own, so it may run on any worker."""
+
+from functools import partial
+from pathlib import Path
+
+from oddone._api.results import NOTHING, Tally, deliver
+from oddone._api.scoring import verdicts_of
+from oddone._fitting.model import Fitted
+from oddone._fitting.tasks import run_tasks
+from oddone._reports.scores_file import scores_writer
+from oddone._storage.outputs import Outputs
+from oddone.contracts import Context, InputError
+
+_KEPT_SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".parquet", ".jsonl")
+
+
+def score_parts(fitted: Fitted, folder: Path, out: Path, context: Context) -> Tally:
+    """Each part's scores take its name in `out`, and count its rows from 1."""
+    # Spark and Dask leave markers such as _SUCCESS beside the parts.
+    parts = sorted(p for p in folder.resolve().iterdir() if not p.name.startswith((".", "_")))
+    if not parts:
+        raise InputError(f"The folder {folder} holds no parts.")
+    with Outputs(parts) as outputs:
+        tasks = [
+            (partial(_score_part, fitted, part, outputs.draft(out / _scores_name(part))), 0)
+            for part in parts
+        ]
+        results = run_tasks("Scoring the parts", tasks, context)
+    for note in dict.fromkeys(note for _, notes in results for note in notes):
+        context.note(note)
+    return sum((tally for tally, _ in results), NOTHING)
+
+
+def _scores_name(part: Path) -> str:
+    return part.name if part.name.lower().endswith(_KEPT_SUFFIXES) else f"{part.name}.csv"
+
+
+def _score_part(fitted: Fitted, part: Path, draft: Path, context: Context) -> Tally:
+    # A worker that is lost may still be writing, so each try has a file of its own.
+    with Outputs() as outputs, scores_writer(outputs.draft(draft)) as write:
+        tally = deliver(fitted, verdicts_of(fitted, part, context), context, write)
+    tally.oddest.insert(0, "part", part.name, allow_duplicates=True)
+    return tally

@@ -1,0 +1,91 @@
+"""Prints results to standard output, and progress and notes to standard error."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from oddone._text import printable
+from oddone.contracts import Monitor
+
+_PIPE_WIDTH = 200
+_PATIENCE = 0.5
+
+
+def say(line: str = "", err: bool = False) -> None:
+    click.echo(printable(line), err=err)
+
+
+def warn(message: str) -> None:
+    Console(stderr=True, soft_wrap=True).print(Text(f"Note: {printable(message)}", "yellow"))
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2, default=str))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in header:
+        table.add_column(Text(printable(name)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    console = Console()
+    if console.is_terminal:
+        console.print(table)
+        return
+    # A pipe has no width to fit, and no use for the padding.
+    with (console := Console(width=_PIPE_WIDTH)).capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+class Bars(Monitor):
+    """Progress bars that go when the work ends."""
+
+    def __init__(self) -> None:
+        console = Console(stderr=True)
+        self._said: set[str] = set()
+        self._bars = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeElapsedColumn(),
+            console=console,
+            transient=True,
+            redirect_stdout=Console().is_terminal,
+            disable=not console.is_terminal,
+        )
+
+    def __enter__(self) -> Self:
+        self._bars.__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bars.disable:
+            self._bars.stop()
+
+    def note(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            warn(message)
+
+    @contextmanager
+    def progress(self, description: str, total: float | None) -> Iterator[Callable[[float], None]]:
+        # Quick steps within a larger one would only flicker.
+        shown_from = time.monotonic() + (_PATIENCE if self._bars.tasks else 0)
+        task = self._bars.add_task(description, total=total, visible=not self._bars.tasks)
+        try:
+            yield lambda amount: self._bars.update(
+                task, advance=amount, visible=time.monotonic() >= shown_from
+            )
+        finally:
+            self._bars.remove_task(task)

@@ -1,0 +1,126 @@
+"""What a code table says of a row: Smets and Vreeken (2011), sections 2.7 and 2.9."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from oddone._explain.baskets import item_name
+from oddone._explain.records import NamedPattern, TolerantCover
+from oddone._fitting.covers import cover_of
+from oddone._fitting.scorer import CodeMember
+from oddone._tables.batch import Batch
+from oddone._tables.encoding.items import BasketItems
+from oddone._tables.rows import Baskets
+from oddone._tables.schema import Schema
+from oddone.contracts import IntArray, Pattern
+
+_MISSING = 3
+
+
+def fault_tolerant_cover(
+    row: frozenset[int], table: Sequence[Pattern], delta: int, columns: IntArray
+) -> list[Pattern]:
+    """Algorithm 1: take the first pattern in cover order that lacks at most `delta` items.
+
+    An item added to a table's row replaces the item of its column. In a basket, as in the paper,
+    the items left once they number no more than the faults are the ones swapped out.
+    """
+    left, used, faults = set(row), set[int](), 0
+    cover = []
+    for pattern in table:
+        if len(left) <= faults:
+            break
+        added = set(pattern.items) - left
+        if len(added) > delta or len(added) == len(pattern.items) or added & used:
+            continue
+        mended = {columns[item] for item in added} - {-1}
+        replaced = {item for item in left - set(pattern.items) if columns[item] in mended}
+        if len(replaced) < len(mended):
+            continue  # That column is covered already.
+        cover.append(pattern)
+        used.update(pattern.items)
+        left -= used | replaced
+        delta, faults = delta - len(added), faults + len(added) - len(replaced)
+    return cover
+
+
+@frozen(eq=False)
+class CodeReader:
+    schema: Schema
+    member: CodeMember
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self.member.encoder.names(self.schema)
+
+    @cached_property
+    def _table(self) -> Sequence[Pattern]:
+        return list(self.member.code.patterns())
+
+    @cached_property
+    def _characteristic(self) -> list[Pattern]:
+        """The patterns in use, shortest code first."""
+        used = (p for p in self._table if len(p.items) > 1 and p.usage > 0)
+        return sorted(used, key=lambda pattern: pattern.bits)
+
+    def main_patterns(self, count: int) -> list[NamedPattern]:
+        return [self._named(pattern, self._names) for pattern in self._characteristic[:count]]
+
+    def read(
+        self, batch: Batch, row: int, delta: int
+    ) -> tuple[tuple[NamedPattern, ...], tuple[NamedPattern, ...], TolerantCover]:
+        """The row's cover, the patterns that it lacks, and its fault-tolerant cover."""
+        one, encoder = batch.rows.take(np.array([row])), self.member.encoder
+        encoded = encoder.encode(one)
+        data, names = encoded.transactions, list(self._names)
+        items = frozenset(data.items.tolist())
+        unseen: list[NamedPattern] = []
+        extra = dict.fromkeys(items, 0.0)
+        if isinstance(encoder, BasketItems) and isinstance(one, Baskets):
+            unseen = [
+                NamedPattern((item_name(self.schema, batch, item),), encoder.unseen_bits, 0.0)
+                for item in one.items[encoder.unseen(one.items)]
+            ]
+        else:
+            extra = dict(zip(data.items.tolist(), encoded.surcharges[0].tolist(), strict=True))
+            for item in items:
+                if word := batch.words.get((row, int(data.columns[item]))):
+                    names[item] = f"{self.schema.modelled[data.columns[item]].name} = {word}"
+        cover = [self._named(pattern, names) for pattern in cover_of(self.member, one)]
+        found = fault_tolerant_cover(items, self._table, delta, data.columns)
+        covered = {item for pattern in found for item in pattern.items}
+        tolerant = [
+            self._named(p, names, sum(extra.get(item, 0.0) for item in p.items)) for p in found
+        ] + unseen
+        return (
+            (*cover, *unseen),
+            self._missing(items, names),
+            TolerantCover(
+                delta,
+                sum(pattern.bits for pattern in tolerant),
+                tuple(tolerant),
+                tuple(names[item] for item in sorted(covered - items)),
+                tuple(names[item] for item in sorted(items - covered)),
+            ),
+        )
+
+    def _missing(self, items: frozenset[int], names: list[str]) -> tuple[NamedPattern, ...]:
+        lacking = [(p, [i for i in p.items if i not in items]) for p in self._characteristic]
+        # A near miss says more of this row than a pattern of quite other rows does.
+        nearest = sorted(
+            (pair for pair in lacking if pair[1]),
+            key=lambda pair: (2 * len(pair[1]) > len(pair[0].items), len(pair[1])),
+        )
+        return tuple(
+            NamedPattern(
+                tuple(names[i] for i in p.items), p.bits, p.usage, tuple(names[i] for i in lacks)
+            )
+            for p, lacks in nearest[:_MISSING]
+        )
+
+    @staticmethod
+    def _named(pattern: Pattern, names: list[str], surcharge: float = 0.0) -> NamedPattern:
+        items = tuple(names[item] for item in pattern.items)
+        return NamedPattern(items, float(pattern.bits + surcharge), float(pattern.usage))

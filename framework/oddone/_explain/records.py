@@ -1,0 +1,168 @@
+"""An explanation, and how it prints."""
+
+import html
+from typing import Any, Literal, TypeAlias
+
+import attrs
+from attrs import frozen
+
+from oddone._text import printable
+
+Value: TypeAlias = str | float | None
+Certainty: TypeAlias = Literal["normal", "recording error", "borderline", "true anomaly"]
+
+_CERTAINTY_WORDS = {
+    "normal": "The row passes as it is.",
+    "recording error": "Likely a recording error: one change makes the row ordinary.",
+    "borderline": "A borderline case: one change clears the row, and moves its score little.",
+    "true anomaly": "Likely a true anomaly: no single change clears the row.",
+}
+_BAR = 24
+
+
+@frozen
+class NamedPattern:
+    items: tuple[str, ...]
+    bits: float
+    usage: float
+    lacks: tuple[str, ...] = ()
+    """Of a missing pattern: the items that the row does not have."""
+
+
+@frozen
+class TolerantCover:
+    """The cover of OC3's Algorithm 1, which may add up to `delta` items."""
+
+    delta: int
+    bits: float
+    cover: tuple[NamedPattern, ...]
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+
+
+@frozen
+class Change:
+    """A cell's new value, with None for a blank; or, with no column, an item out or in."""
+
+    column: str | None
+    old: Value
+    new: Value
+
+    def __str__(self) -> str:
+        if self.column is not None:
+            return f"{self.column} from {_word(self.old)} to {_word(self.new)}"
+        if self.old is None:
+            return f"add {self.new}"
+        return f"remove {self.old}" if self.new is None else f"swap {self.old} for {self.new}"
+
+
+def _word(value: Value) -> str:
+    return "blank" if value is None else value if isinstance(value, str) else f"{value:.12g}"
+
+
+@frozen
+class Repair:
+    """The fewest changes found that make the row pass, and its score when rescored with them."""
+
+    score: float
+    changes: tuple[Change, ...]
+
+
+@frozen(kw_only=True, repr=False)
+class Explanation:
+    """Why one row scored as it did."""
+
+    row: int
+    """Its place in the input, from 1."""
+    score: float
+    p_value: float
+    threshold: float
+    anomaly: bool
+    detector: str
+    """The detector that adds most to the score. The reason is that one's."""
+    reason: str
+    cover: tuple[NamedPattern, ...]
+    """A compressor's patterns for the row. Empty for other detectors."""
+    missing: tuple[NamedPattern, ...]
+    """Characteristic patterns that the row lacks."""
+    tolerant_cover: TolerantCover | None
+    repair: Repair | None
+    """None if no small change makes the row pass."""
+    descent: tuple[float, ...]
+    """The lowest score found with at most 1, 2, ... changes."""
+    certainty: Certainty
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, as `oddone explain --json` prints them."""
+        plain = attrs.asdict(self)
+        if self.repair:
+            plain["repair"]["changes"] = [
+                {"column": c.column, "from": c.old, "to": c.new} for c in self.repair.changes
+            ]
+        plain["advice"] = self.advice
+        return plain
+
+    @property
+    def advice(self) -> str:
+        """The repair and the decision's certainty, in words."""
+        certainty, allowed = _CERTAINTY_WORDS[self.certainty], len(self.descent)
+        if self.repair is None:
+            cells = "one change" if allowed == 1 else f"up to {allowed} changes"
+            return f"No small change makes it pass: none was found with {cells}. {certainty}"
+        if not self.repair.changes:
+            return certainty
+        changes = "; ".join(map(str, self.repair.changes))
+        verb = "change " if self.repair.changes[0].column is not None else ""
+        return f"To pass, {verb}{changes} (score {self.repair.score:.4g}). {certainty}"
+
+    def _lines(self) -> list[str]:
+        verdict = "an anomaly" if self.anomaly else "normal"
+        lines = [
+            f"Row {self.row} is {verdict}: score {self.score:.4g}, threshold {self.threshold:.4g}, "
+            f"p = {self.p_value:.2g}",
+            f"  {'Why' if self.anomaly else 'Least usual'} ({self.detector}): {self.reason}",
+            f"  {self.advice}",
+            "  Lowest score with 1, 2, ... changes: " + ", ".join(f"{s:.4g}" for s in self.descent),
+        ]
+        if self.cover:
+            lines += [f"  Cover, {sum(p.bits for p in self.cover):.1f} bits:", *_bars(self.cover)]
+        if self.missing:
+            lines.append("  Usual patterns that it lacks:")
+            lines += [
+                f"    {', '.join(p.items)} (used {p.usage:g} times; lacks {', '.join(p.lacks)})"
+                for p in self.missing
+            ]
+        if (tolerant := self.tolerant_cover) and tolerant.added:
+            lines += [
+                f"  Cover with delta = {tolerant.delta}, {tolerant.bits:.1f} bits "
+                f"(in: {', '.join(tolerant.added)}; out: {', '.join(tolerant.removed) or 'none'}):",
+                *_bars(tolerant.cover),
+            ]
+        return list(map(printable, lines))
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _repr_html_(self) -> str:
+        heading, *rest = map(html.escape, self._lines())
+        body = "\n".join(rest)
+        return f'<p><b>{heading}</b></p><pre style="white-space: pre-wrap">{body}</pre>'
+
+
+class Explanations(list[Explanation]):
+    """A list that prints well, in a notebook too."""
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self)) or "[]"
+
+    def _repr_html_(self) -> str:
+        return "".join(explanation._repr_html_() for explanation in self)
+
+
+def _bars(patterns: tuple[NamedPattern, ...]) -> list[str]:
+    longest = max(p.bits for p in patterns) or 1.0
+    return [
+        f"    {p.bits:7.1f} {'#' * max(1, round(_BAR * p.bits / longest)):{_BAR}} "
+        + ", ".join(p.items)
+        for p in patterns
+    ]

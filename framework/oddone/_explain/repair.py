@@ -1,0 +1,83 @@
+"""Searches for the fewest changes that lower a row's score, checking each by rescoring."""
+
+import numpy as np
+from attrs import frozen
+
+from oddone._explain.guide import Guide
+from oddone._fitting.scorer import Scorer
+from oddone._tables.edits import NO_ITEM, Edits
+from oddone._tables.rows import Rows
+from oddone.contracts import FloatArray
+
+_BEAM = 3
+_PER_PART = 3
+_SHORTLIST = 60
+
+
+@frozen(eq=False)
+class Attempt:
+    score: float
+    edits: Edits
+    row: Rows
+
+
+def descend(scorer: Scorer, guide: Guide, row: Rows, limit: int) -> list[Attempt]:
+    """The best attempt with at most 1, 2, ... `limit` changes.
+
+    One change is searched in full. More are searched by a beam over the best single changes, and
+    along routes to nearby normal rows, since a pattern may only return once all of it is mended.
+    """
+    start = Attempt(float(scorer.score(row)[0]), Edits.join([]), row)
+    singles = guide.all_edits(row)
+    scores = scorer.score(singles.apply(row))
+    shortlist = _shortlist(singles, scores)
+    routes = [_follow(scorer, row, route) for route in guide.routes(row, limit)]
+    beam, best = _best(start, singles, scores), [start]
+    for changes in range(1, limit + 1):
+        if changes > 1:
+            beam = [step for attempt in beam for step in _extend(scorer, attempt, shortlist)]
+            beam += [route for route in routes if len(route.edits) == changes]
+            beam = sorted(beam, key=_score)[:_BEAM]
+        best.append(min([best[-1], *beam], key=_score))
+    return best[1:]
+
+
+def _score(attempt: Attempt) -> float:
+    # An infinity is no repair, whatever a detector makes of it.
+    return np.inf if attempt.row.broken()[0] else attempt.score
+
+
+def _shortlist(edits: Edits, scores: FloatArray) -> Edits:
+    taken: dict[int, int] = {}
+    kept = []
+    for place in np.argsort(scores, kind="stable").tolist():
+        part = int(edits.part[place])
+        taken[part] = taken.get(part, 0) + 1
+        if taken[part] <= _PER_PART:
+            kept.append((taken[part], place))
+    return edits.take(
+        np.array([place for _, place in sorted(kept, key=lambda k: k[0])], int)[:_SHORTLIST]
+    )
+
+
+def _best(attempt: Attempt, edits: Edits, scores: FloatArray) -> list[Attempt]:
+    """The attempt carried on by each of the best edits, no two of which change the same part."""
+    order = np.argsort(scores, kind="stable")
+    firsts = np.sort(np.unique(edits.part[order], return_index=True)[1])[:_BEAM]
+    steps = ((edits.take(slice(place, place + 1)), scores[place]) for place in order[firsts])
+    return [
+        Attempt(float(score), Edits.join([attempt.edits, edit]), edit.apply(attempt.row))
+        for edit, score in steps
+    ]
+
+
+def _extend(scorer: Scorer, attempt: Attempt, shortlist: Edits) -> list[Attempt]:
+    done = attempt.edits
+    edits = shortlist.take(~np.isin(shortlist.part, done.part[done.part != NO_ITEM]))
+    return _best(attempt, edits, scorer.score(edits.apply(attempt.row)))
+
+
+def _follow(scorer: Scorer, row: Rows, route: Edits) -> Attempt:
+    for place in range(len(route)):
+        row = route.take(slice(place, place + 1)).apply(row)
+    return Attempt(float(scorer.score(row)[0]), route, row)

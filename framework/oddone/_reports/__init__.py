@@ -1,0 +1,1 @@
+"""What is written for people: the scores file and the HTML reports."""

@@ -1,0 +1,110 @@
+"""The scores file: one line for each input row, as CSV, Parquet or JSON Lines."""
+
+import gzip
+import json
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._explain import Explainer
+from oddone._fitting.verdicts import Verdicts
+from oddone._text import printable
+from oddone.contracts import InputError
+
+Write = Callable[[pd.DataFrame], None]
+
+OWN_COLUMNS = ("row", "score", "p_value", "anomaly", "reason")
+# A spreadsheet runs a cell that opens so, unless it is a plain number.
+_FORMULA = r"^(?![+-]?[\d.]+$)(?=\s*[=+\-@]|[\t\r])"
+_UNWRITABLE = (".xlsx", ".xls", ".arff", ".dat", ".html")
+
+
+def scores_table(verdicts: Verdicts, explainer: Explainer) -> pd.DataFrame:
+    """Reasons are worked out for the flagged rows alone."""
+    frame = verdicts.frame().reset_index(drop=True)
+    flagged = np.flatnonzero(frame["anomaly"])
+    reasons = np.full(len(frame), "", object)
+    reasons[flagged] = explainer.reasons(verdicts, flagged)
+    identifiers = verdicts.batch.identifiers.reset_index(drop=True).rename(
+        columns=lambda name: f"input_{name}" if str(name).lower() in OWN_COLUMNS else str(name)
+    )
+    row = pd.Series(np.arange(len(frame)) + verdicts.batch.start + 1, name="row")
+    reason = pd.Series(reasons, name="reason", dtype=object)
+    return pd.concat([row, identifiers, frame, reason], axis=1)
+
+
+@contextmanager
+def scores_writer(path: Path) -> Iterator[Write]:
+    """Append tables to a file, in the format that its name ends in."""
+    name = path.name.lower()
+    suffix = Path(name.removesuffix(".gz")).suffix
+    if suffix in _UNWRITABLE:
+        raise InputError(f"Scores are written as .csv, .tsv, .parquet or .jsonl, not {suffix}.")
+    with ExitStack() as stack:
+        if suffix in (".parquet", ".pq"):
+            yield _parquet_writer(path, stack)
+            return
+        opener: Any = gzip.open if name.endswith(".gz") else open
+        file = stack.enter_context(opener(path, "wt", encoding="utf-8", newline=""))
+        if suffix in (".jsonl", ".ndjson", ".json"):
+            yield lambda table: _write_json_lines(table, file)
+        else:
+            yield csv_writer(file, "\t" if suffix == ".tsv" else ",")
+
+
+def csv_writer(file: IO[str], separator: str = ",") -> Write:
+    first, terminal = True, file.isatty()
+
+    def write(table: pd.DataFrame) -> None:
+        nonlocal first
+        table = table.assign(anomaly=np.array(["false", "true"], object)[table["anomaly"] * 1])
+        for name in table.columns.difference(list(OWN_COLUMNS[:-1])):
+            if not pd.api.types.is_numeric_dtype(table[name]):
+                table[name] = _as_text(table[name], terminal)
+        header = _as_text(table.columns.to_series(), terminal).tolist()
+        # With CRLF a lone CR is quoted too, and so cannot start a new line in a spreadsheet.
+        risky = any("\r" in "".join(table[c].dropna()) for c in table if table[c].dtype == object)
+        end = "\r\n" if risky else "\n"
+        table.to_csv(file, sep=separator, header=first and header, index=False, lineterminator=end)
+        first = False
+
+    return write
+
+
+def _as_text(cells: "pd.Series[Any]", terminal: bool) -> "pd.Series[Any]":
+    cells = cells.astype(object)
+    filled = cells.notna() & (cells != "")
+    text = cells[filled].map(str).astype(object).str.replace(_FORMULA, "'", regex=True)
+    cells[filled] = text.map(printable) if terminal else text
+    return cells
+
+
+def _write_json_lines(table: pd.DataFrame, file: IO[str]) -> None:
+    # Not DataFrame.to_json, which rounds scores.
+    records = table.astype(object).where(table.notna(), None).to_dict("records")
+    file.writelines(
+        json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records
+    )
+
+
+def _parquet_writer(path: Path, stack: ExitStack) -> Write:
+    try:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+    except ImportError:
+        raise InputError('Writing Parquet needs the extra: pip install ".[parquet]"') from None
+    writer = None
+
+    def write(table: pd.DataFrame) -> None:
+        nonlocal writer
+        # A batch of blanks must not decide a column's type.
+        text = {name: "string" for name in table if table[name].dtype == object}
+        part = pa.Table.from_pandas(table.astype(text), preserve_index=False)
+        writer = writer or stack.enter_context(pq.ParquetWriter(path, part.schema))
+        writer.write_table(part.cast(writer.schema))
+
+    return write

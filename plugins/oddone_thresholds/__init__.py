@@ -1,0 +1,18 @@
+"""Threshold strategies: cantelli, quantile, conformal and landscape."""
+
+from collections.abc import Mapping
+
+from oddone.contracts import ThresholdStrategy, hookimpl
+from oddone_thresholds._cantelli import Cantelli
+from oddone_thresholds._landscape import Balance
+from oddone_thresholds._ranks import Conformal, Quantile
+
+
+@hookimpl
+def oddone_threshold_strategies() -> Mapping[str, type[ThresholdStrategy]]:
+    return {
+        "cantelli": Cantelli,
+        "conformal": Conformal,
+        "landscape": Balance,
+        "quantile": Quantile,
+    }
