@@ -1,0 +1,59 @@
+"""Fills the HTML templates. Every page is one file, and asks the network for nothing."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from oddone._text import printable
+
+_LONGEST_TEXT = 600
+
+
+def number(value: float, digits: int = 3) -> str:
+    """About that many digits, and an exponent only where a number is very large or small."""
+    if 10**digits <= abs(value) + 0.5 < 1e7:
+        return f"{value:,.0f}"
+    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def percent(share: float) -> str:
+    """Two digits, or as many as keep a share that is short of the whole below 100%."""
+    digits = 2 if not 0.99 < share < 1 else 2 + math.floor(-math.log10(1 - share))
+    return f"{float(f'{100 * share:.{digits}g}'):.10f}".rstrip("0").rstrip(".") + "%"
+
+
+def count(amount: int, noun: str = "") -> str:
+    return f"{amount:,} {noun}{'s' * (amount != 1)}" if noun else f"{amount:,}"
+
+
+def cut(text: object, length: int = _LONGEST_TEXT) -> str:
+    whole = str(text)
+    return whole if len(whole) <= length else whole[: length - 1] + "…"
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, str) and not hasattr(value, "__html__"):
+        return printable(cut(value))
+    return value
+
+
+def render(template: str, **values: Any) -> str:
+    """Text is escaped and kept to one line of bounded length; only `|safe` lets markup in."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("oddone._reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_plain,
+    )
+    environment.filters.update(number=number, percent=percent, count=count, cut=cut)
+    return environment.get_template(template).render(values)
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    # A file's name may hold bytes that are no text.
+    path.write_text(render(template, **values), "utf-8", "backslashreplace")
