@@ -20,7 +20,8 @@ class _Anomaly:
         return np.array(self.parts)
 
     def swaps(self, part: int) -> FloatArray:
-        return sum(self.parts) - self.parts[part] + np.array([2.0, 5.0, 9.0, 12.0])
+        rest = sum(self.parts) - self.parts[part]
+        return np.array([rest + cost for cost in (2.0, 5.0, 9.0, 12.0)])
 
 
 def _calibration(normal: FloatArray, *, in_bits: bool = True) -> Calibration:
