@@ -50,7 +50,7 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
         finalize=_plain,
     )
-    environment.filters.update(number=number, percent=percent, count=count, cut=cut)
+    environment.filters.update(number=number, percent=percent, count=count, cut=cut, zip=zip)
     return environment.get_template(template).render(values)
 
 

@@ -1,0 +1,88 @@
+"""A score axis that shows the ordinary rows in detail, and still reaches the farthest one."""
+
+import math
+from typing import Self
+
+import numpy as np
+from attrs import frozen
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from oddone._reports.page import number
+from oddone.contracts import FloatArray
+
+# The even part stretches to at most this many times the span of the ordinary rows.
+_REACH = 4
+_TAIL_SHARE = 0.2
+
+
+@frozen(eq=False)
+class Axis:
+    """Bins drawn equally wide: even from `low` to `high`, and growing by a ratio beyond."""
+
+    edges: FloatArray
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, normal: FloatArray, shown: FloatArray, threshold: float, bins: int) -> Self:
+        """Reach all that is `shown`. An edge falls on the threshold, so no bin straddles it."""
+        start, stop = np.quantile(normal, [0.05, 0.95])
+        least, most = min(shown.min(), start), max(shown.max(), stop)
+        span = stop - start
+        if span <= 1e-6 * abs(stop):
+            apart = np.abs(shown - stop)
+            apart = apart[apart > 1e-6 * abs(stop)]
+            span = min(apart.min() * 4 if len(apart) else np.inf, abs(stop) or 1.0)
+            least, most = min(least, start - span / 8), max(most, stop + span / 2)
+        low = least if least >= start - span else start - span / 2
+        high = most
+        if most > stop + _REACH * span:
+            high = stop + 2 * span
+            if threshold < stop + _REACH * span:
+                high = min(most, max(high, threshold + span / 2))
+        step = (high - low) / bins
+        anchor = threshold if low <= threshold <= high else low
+        first, last = math.floor((low - anchor) / step) - 1, math.floor((high - anchor) / step) + 1
+        even = anchor + step * np.arange(first, last + 1)
+        tail = round(_TAIL_SHARE * bins)
+        below = even[0] - _tail(even[0] - least, step, tail // 2)[::-1]
+        edges = np.concatenate([below, even, even[-1] + _tail(most - even[-1], step, tail)])
+        if edges[0] < threshold < edges[-1]:
+            edges[1 + np.abs(edges[1:-1] - threshold).argmin()] = threshold
+        return cls(edges, float(even[0]), float(even[-1]))
+
+    @property
+    def bins(self) -> int:
+        return len(self.edges) - 1
+
+    def place(self, scores: ArrayLike) -> FloatArray:
+        """In bins from the left end."""
+        return np.asarray(np.interp(np.asarray(scores), self.edges, np.arange(len(self.edges))))
+
+    def ticks(self, most: int) -> dict[float, str]:
+        """Round scores, by their places, far enough apart for about `most` labels."""
+        even = np.asarray(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
+        digits = 2 + math.ceil(math.log10(np.abs(even).max() / (even[1] - even[0])))
+        even = np.where(np.abs(even) < 1e-9 * (even[1] - even[0]), 0.0, even)
+        farthest = math.ceil(math.log10(np.abs(self.edges).max()))
+        far = [
+            s * m * 10.0**p for m in (1, 5, 2) for p in range(farthest, -13, -1) for s in (1, -1)
+        ]
+        wanted = [score for score in even if self.low <= score <= self.high]
+        wanted += [score for score in far if not self.low <= score <= self.high]
+        ticks: dict[float, str] = {}
+        room = 0.8 * self.bins / (most + 1)
+        for score, place in zip(wanted, self.place(wanted).tolist(), strict=True):
+            if 0 < place < self.bins and all(abs(place - other) >= room for other in ticks):
+                ticks[place] = number(score, max(digits, 3))
+        return ticks
+
+
+def _tail(distance: float, step: float, bins: int) -> FloatArray:
+    """Distances from the even part's end that grow by one ratio, to a little past `distance`."""
+    if distance < 0:
+        return np.empty(0)
+    if distance < bins * step:
+        return step * np.arange(1.0, distance // step + 2)
+    return np.geomspace(bins * step, 1.05 * distance + bins * step, bins + 1)[1:] - bins * step

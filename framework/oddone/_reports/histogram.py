@@ -1,0 +1,154 @@
+"""The scores and their thresholds: Smets and Vreeken (2011), Figures 1 and 2."""
+
+import math
+from functools import partial
+from typing import Self
+
+import numpy as np
+from attrs import frozen
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.special import ndtr
+
+from oddone._fitting.model import Fitted
+from oddone._reports import svg
+from oddone._reports.axis import Axis
+from oddone._reports.page import count, number, percent
+from oddone._reports.score_counts import ScoreCounts
+from oddone.contracts import FloatArray, Landscape, Threshold
+
+CANTELLI_RATES = (0.1, 0.05, 0.01)
+# Of a panel's height: one row among a million must still show.
+_LEAST_BAR = 0.045
+_HEADROOM = 1.5
+
+
+@frozen(eq=False)
+class Panel:
+    name: str
+    rows: ScoreCounts
+    colour: str
+    flagged_colour: str
+    landscape: Landscape | None = None
+
+
+@frozen(eq=False)
+class Histogram:
+    """One panel for each kind of row, over one axis."""
+
+    panels: tuple[Panel, ...]
+    normal: FloatArray
+    threshold: Threshold
+
+    @classmethod
+    def of(cls, fitted: Fitted, scored: ScoreCounts, own_rows: bool) -> Self:
+        state, threshold = fitted.state, fitted.threshold
+        normal, odd = (
+            ScoreCounts.around(state.normal_scores).plus(scores, threshold.flags(scores))
+            for scores in (state.normal_scores, state.anomaly_scores)
+        )
+        panels = [Panel("This file", scored, svg.BLUE, svg.RED)]
+        # Unlabelled training rows would show the same panel twice.
+        if odd.total or not own_rows:
+            panels.append(Panel("Normal examples", normal, svg.GREY, svg.GREY))
+        if odd.total or threshold.landscape:
+            panels.append(
+                Panel("Known anomalies", odd, svg.PURPLE, svg.PURPLE, threshold.landscape)
+            )
+        return cls(tuple(panels), state.normal_scores, threshold)
+
+    def axis(self, bins: int = 64) -> Axis:
+        marks = [self.threshold.value]
+        if curve := self.threshold.landscape:
+            marks += [curve.mean, curve.mean + 2.5 * curve.sd]
+        shown = np.concatenate([*(panel.rows.scores for panel in self.panels), marks])
+        return Axis.of(self.normal, shown[np.isfinite(shown)], self.threshold.value, bins)
+
+    @property
+    def squeezed(self) -> bool:
+        axis = self.axis()
+        return bool(axis.edges[0] < axis.low or axis.high < axis.edges[-1])
+
+    def cantelli_lines(self, axis: Axis) -> dict[float, float]:
+        """The scores at which Cantelli's bound gives each rate, where they can be told apart."""
+        mean, deviation = self.normal.mean(), self.normal.std()
+        lines, taken = {}, [float(axis.place(self.threshold.value))]
+        for rate in CANTELLI_RATES if deviation > 1e-9 * abs(mean) else ():
+            score = float(mean + math.sqrt(1 / rate - 1) * deviation)
+            place = float(axis.place(score))
+            if place < axis.bins and all(abs(place - other) > 2.5 for other in taken):
+                lines[rate] = score
+                taken.append(place)
+        return lines
+
+    def markup(self, width: int) -> str:
+        description = "Histograms of the scores, with the threshold. " + "; ".join(
+            map(_caption, self.panels)
+        )
+        height = 84 + (190 if len(self.panels) == 1 else 96 * len(self.panels))
+        return svg.chart(partial(self._draw, width=width), width, height, description)
+
+    def _draw(self, figure: Figure, width: int) -> None:
+        axis = self.axis(64 if width > 600 else 32)
+        plots = figure.subplots(len(self.panels), sharex=True, squeeze=False)[:, 0]
+        cut = float(axis.place(self.threshold.value))
+        lines = {r: float(axis.place(s)) for r, s in self.cantelli_lines(axis).items()}
+        for plot, panel in zip(plots, self.panels, strict=True):
+            _draw_panel(plot, panel, axis, self.threshold.value)
+            plot.axvline(cut, ymax=0.74, color=svg.INK, linewidth=1.4)
+            for place in lines.values():
+                plot.axvline(place, ymax=0.74, color=svg.MUTED, linewidth=0.8, dashes=(2, 3))
+        self._label(plots[0], axis, cut, lines)
+        ticks = axis.ticks(width // 85)
+        plots[-1].set_xticks(list(ticks), list(ticks.values()))
+        plots[-1].tick_params(bottom=True)
+        unit = "Score: higher is odder"
+        plots[-1].set(xlim=(0, axis.bins), xlabel=unit)
+
+    def _label(self, plot: Axes, axis: Axis, cut: float, lines: dict[float, float]) -> None:
+        above = plot.get_xaxis_transform()
+        side = "left" if cut < 0.2 * axis.bins else "right" if cut > 0.8 * axis.bins else "center"
+        label = f"Threshold {number(self.threshold.value)}"
+        plot.text(cut, 0.77, label, transform=above, ha=side, weight="bold")
+        for rate, place in lines.items():
+            style = {"size": 11, "color": svg.MUTED, "va": "top"}
+            plot.text(place, 0.72, f" {percent(rate)}", style, transform=above)
+
+
+def _caption(panel: Panel) -> str:
+    return f"{panel.name}: {count(panel.rows.total, 'row')}, {panel.rows.flagged:,} flagged"
+
+
+def _draw_panel(plot: Axes, panel: Panel, axis: Axis, threshold: float) -> None:
+    rows = panel.rows
+    # A score tied with the threshold passes, so it belongs to the bin on its left.
+    scores = np.where(rows.flags, rows.scores, np.minimum(rows.scores, threshold))
+    bins = np.clip(np.searchsorted(axis.edges, scores) - 1, 0, axis.bins - 1)
+    every, flagged = (np.bincount(bins, rows.counts * w, axis.bins) for w in (1, rows.flags))
+    tallest = max(every.max(), 1)
+    for counts, colour in ((every, panel.colour), (flagged, panel.flagged_colour)):
+        filled = np.flatnonzero(counts)
+        heights = np.maximum(counts[filled] / tallest, _LEAST_BAR)
+        plot.bar(filled + 0.5, heights, 0.86, color=colour, linewidth=0)
+    if panel.landscape:
+        _draw_curve(plot, panel.landscape, axis)
+    for end, beyond in ((axis.low, 0), (axis.high, axis.bins)):
+        if (place := float(axis.place(end))) != beyond:
+            plot.axvspan(place, beyond, ymax=0.74, color=svg.WASH, linewidth=0, zorder=0)
+    plot.set_title(_caption(panel), y=0.9 if plot.get_subplotspec().is_first_row() else 0.76)
+    plot.set(ylim=(0, _HEADROOM), yticks=[])
+    plot.spines["left"].set_visible(False)
+    plot.tick_params(bottom=False)
+
+
+def _draw_curve(plot: Axes, landscape: Landscape, axis: Axis) -> None:
+    """The share of a normal curve in a bin's width about each place, which suits any axis."""
+    places = np.linspace(0.5, axis.bins - 0.5, 4 * axis.bins)
+    left, right = (
+        np.interp(places + half, np.arange(axis.bins + 1), axis.edges) for half in (-0.5, 0.5)
+    )
+    deviation = max(landscape.sd, 1e-3 * (axis.high - axis.low))
+    shares = ndtr((right - landscape.mean) / deviation) - ndtr((left - landscape.mean) / deviation)
+    heights = shares / (shares.max() or 1.0)
+    plot.fill_between(places, heights, color=svg.PURPLE, alpha=0.12, linewidth=0)
+    plot.plot(places, np.where(heights > 0.004, heights, np.nan), color=svg.PURPLE, linewidth=1.5)

@@ -1,0 +1,103 @@
+"""The HTML report of a scored file. What it keeps between batches does not grow with the file."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._explain import Explainer, Explanation
+from oddone._fitting.model import Fitted
+from oddone._fitting.verdicts import Verdicts
+from oddone._reports.listed_rows import ListedRow
+from oddone._reports.score_counts import ScoreCounts
+from oddone.contracts import Context
+
+LISTED = 500
+EXPLAINED = 100
+SUSPECTS = 50
+PATTERNS = 10
+NEAREST = 5
+
+
+class Report:
+    def __init__(self, fitted: Fitted, explainer: Explainer, title: str) -> None:
+        self._fitted, self._explainer, self._title = fitted, explainer, title
+        self._scored = ScoreCounts.around(fitted.state.normal_scores)
+        self._flagged: list[ListedRow] = []
+        self._nearest: list[ListedRow] = []
+        self._suspects: dict[int, ListedRow] = {}
+        self._identifiers: list[str] = []
+        self._own_rows = False
+
+    def add(self, verdicts: Verdicts, table: pd.DataFrame) -> None:
+        """Take in one batch, with its part of the scores file."""
+        flags = table["anomaly"].to_numpy()
+        self._scored = self._scored.plus(verdicts.scores, flags)
+        self._identifiers = list(table.columns[1:-4])
+        self._flagged = _oddest(self._flagged, verdicts, table, flags, LISTED)
+        if not self._flagged:
+            self._nearest = _oddest(self._nearest, verdicts, table, ~flags, NEAREST)
+        # Only training rows are judged by the folds' models.
+        self._own_rows = verdicts.judges[0].scorer is not self._fitted.state.scorer
+        if self._own_rows:
+            doubted = table["row"].isin(self._fitted.state.suspect_labels[:SUSPECTS])
+            suspects = ListedRow.some(verdicts, table, np.flatnonzero(doubted))
+            self._suspects |= {suspect.row: suspect for suspect in suspects}
+
+    def write(self, path: Path, context: Context) -> None:
+        from oddone._reports.histogram import Histogram
+        from oddone._reports.page import write_page
+
+        fitted, rows = self._fitted, self._flagged or self._nearest
+        histogram = Histogram.of(fitted, self._scored, self._own_rows)
+        write_page(
+            path,
+            "report.html.j2",
+            title=self._title or "Report",
+            fitted=fitted,
+            scored=self._scored,
+            own_rows=self._own_rows,
+            histogram=histogram,
+            axis=histogram.axis(),
+            identifiers=self._identifiers,
+            rows=rows,
+            explanations=self._explain(rows[:EXPLAINED], context),
+            suspects={
+                row: self._suspects.get(row) for row in fitted.state.suspect_labels[:SUSPECTS]
+            },
+            patterns=self._explainer.main_patterns(PATTERNS),
+            **_model_facts(fitted),
+        )
+
+    def _explain(self, rows: list[ListedRow], context: Context) -> dict[int, Explanation]:
+        explanations = {}
+        with context.progress("Explaining", len(rows)) as advance:
+            for row in rows:
+                (explanations[row.row],) = self._explainer.explain(row.verdict, np.array([0]))
+                advance(1)
+        return explanations
+
+
+def _oddest(
+    kept: list[ListedRow], verdicts: Verdicts, table: pd.DataFrame, among: Any, limit: int
+) -> list[ListedRow]:
+    """The highest scores so far, falling. Of tied rows the earlier comes first."""
+    scores = verdicts.scores
+    places = np.flatnonzero(among & (scores > (kept[-1].score if len(kept) == limit else -np.inf)))
+    places = places[np.argsort(-scores[places], kind="stable")[:limit]]
+    rows = kept + ListedRow.some(verdicts, table, places)
+    return sorted(rows, key=lambda row: -row.score)[:limit]
+
+
+def _model_facts(fitted: Fitted) -> dict[str, Any]:
+    roles, scorer = defaultdict(list), fitted.state.scorer
+    for column in fitted.state.schema.columns:
+        roles[column.role].append(column.name)
+    return {
+        "roles": roles,
+        "recipe": str(fitted.recipe).splitlines(),
+        "detectors": [detector.use for detector in scorer.detectors],
+        "cover_is_score": scorer.in_bits and len(scorer.detectors[0].members) == 1,
+    }
