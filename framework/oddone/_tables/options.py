@@ -27,6 +27,7 @@ class DataOptions:
     dates: Literal["day-first", "month-first"] | None = option(None, "How to read 01/02/2024.")
     header: int | None = option(None, "The header's line, from 1; 0 if there is none.", at_least(0))
     blanks: tuple[str, ...] = option((), "Further spellings of a blank, such as -999.")
+    match_case: bool = option(False, "Tell apart categories and items that differ only in case.")
     format: Literal["table", "baskets"] | None = option(None, "What each line of a file holds.")
     sheet: str | None = option(None, "The workbook's sheet.")
     basket: str | None = option(None, "In long form, the column that names the basket.")

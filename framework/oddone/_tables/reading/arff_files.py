@@ -43,8 +43,8 @@ class _Lines:
         self.number, self.latest = 0, ""
 
     def __iter__(self) -> Iterator[str]:
-        for self.number, line in self._numbered:
-            self.latest = line.strip()
+        for number, line in self._numbered:
+            self.number, self.latest = number, line.strip()
             if self.latest and not self.latest.startswith("%"):
                 yield self.latest
 
@@ -62,7 +62,10 @@ class _Lines:
 
 
 def open_arff(stream: Stream, request: Request) -> Source:
-    lines = _Lines(Text(stream, request), request)
+    text = Text(stream, request)
+    if not text.head.strip():
+        raise InputError(f"{request.name} is empty.")
+    lines = _Lines(text, request)
 
     def header() -> Iterator[str]:
         for count, line in enumerate(lines, 1):

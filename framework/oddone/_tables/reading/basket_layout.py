@@ -26,11 +26,14 @@ def long_form_columns(names: Sequence[str], request: Request) -> tuple[str, str]
         raise InputError("Long form needs both --set data.basket=COLUMN and --set data.item=COLUMN")
     if request.expected and all(Names(names).find(n) is not None for n in request.expected):
         return request.expected[0], request.expected[1]
-    if len(names) == 2 and options.format != "table":
-        for basket, item in (names, names[::-1]):
-            if _BASKET_NAME.fullmatch(key(basket)) and _ITEM_NAME.fullmatch(key(item)):
-                return basket, item
-    return None
+    return likely_long_form(names) if len(names) == 2 and options.format != "table" else None
+
+
+def likely_long_form(names: Sequence[str]) -> tuple[str, str] | None:
+    """Two columns with names such as order_id and product."""
+    basket = next((name for name in names if _BASKET_NAME.fullmatch(key(name))), None)
+    item = next((name for name in names if _ITEM_NAME.fullmatch(key(name))), None)
+    return (basket, item) if basket and item else None
 
 
 def stated_as_baskets(head: Sequence[Record], request: Request) -> bool | None:
@@ -61,8 +64,11 @@ def _is_item_heading(words: Sequence[str]) -> bool:
     return bool(words) and all(map(_ITEM_HEADING.fullmatch, words))
 
 
-def look_like_baskets(head: Sequence[Record]) -> bool:
-    """Whether lines differ in length, and share their words in no fixed places."""
+def look_like_baskets(head: Sequence[Record], cautious: bool = False) -> bool:
+    """Whether lines differ in length, and share their words in no fixed places.
+
+    Lines that were cut at spaces call for caution: they may be one column of phrases.
+    """
     lengths = [length for _, fields in head if (length := len(trimmed(fields)))]
     if len(lengths) < 2 or max(Counter(lengths[1:]).values()) >= 0.9 * (len(lengths) - 1):
         return False
@@ -75,6 +81,8 @@ def look_like_baskets(head: Sequence[Record]) -> bool:
     longest = max(lengths)
     first = next(row for row in rows if 2 * len(row) > longest)
     headed = len(first) >= longest - 1 > 0 and not any(counts[word] > 1 for word in first)
+    if cautious and not any(counts[word] > 1 for word in rows[0]):
+        return False
     return sets and wandering and (not headed or _is_item_heading(first))
 
 
@@ -107,7 +115,7 @@ def _heading_lines(
         words, above = rows[line - 1], list(chain.from_iterable(rows[:line]))
         if _is_item_heading(words) and not any(map(_ITEM_NAME.match, chain(*rows[line:]))):
             return line
-        if line == 1 and words and words[0].startswith("sep="):
+        if all(row and row[0].startswith(("# ", "sep=")) for row in rows[:line]):
             return line
         # Among numbered items any word stands out; among names, only a phrase does.
         numbered = all(word.isdecimal() for word in chain(*rows[line:]))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -13,11 +14,10 @@ from oddone._tables.reading.basket_layout import lines_above_baskets
 from oddone._tables.reading.delimited import SEPARATORS, given_separator, head_rows, records
 from oddone._tables.reading.source import CHUNK_ROWS, BasketList, Request, Table
 from oddone._tables.reading.spelling import (
-    BLANKS,
     as_text,
     distinct,
     key,
-    listed,
+    nearest,
     quoted,
     tidy,
     usual_spellings,
@@ -35,11 +35,10 @@ def basket_separator(text: Text, suffix: str, request: Request) -> str:
     lines = text.head.split("\n")[:1000]
     used = {sep: sum(sep in line for line in lines) for sep in SEPARATORS}
     usual = max(used, key=used.__getitem__)
-    spaced = suffix == ".dat" or "".join(text.head.split()).isdecimal()
-    if spaced and (usual == "\t" or used[usual] <= sum(" " in line for line in lines) / 2):
+    spaced = suffix == ".dat" or holds_only_digits(text)
+    rarer = usual == "\t" or used[usual] <= sum(" " in line for line in lines) / 2
+    if not used[usual] or (spaced and rarer):
         usual = " "
-    elif not used[usual]:
-        usual = ","
     if request.schema is None:
         return usual
     known = set(map(key, request.schema.items))
@@ -48,9 +47,14 @@ def basket_separator(text: Text, suffix: str, request: Request) -> str:
         fields = Counter(chain.from_iterable(row for _, row in head_rows(text, separator)))
         return sum(len(field.strip()) * n for field, n in fields.items() if key(field) in known)
 
-    # Spaces are inside many names, so they separate only where no other character could.
-    spaces = [" "] if not any(used.values()) and not any(" " in item for item in known) else []
-    return max([given or usual, usual, *(s for s in used if used[s]), *spaces], key=recognised)
+    # Spaces are inside many names, so they do not part the items of a model that knows such names.
+    if not any(used.values()) and any(" " in item for item in known):
+        return ","
+    return max([given or usual, usual, *(sep for sep in used if used[sep])], key=recognised)
+
+
+def holds_only_digits(text: Text) -> bool:
+    return "".join(text.head.split()).isdecimal()
 
 
 def open_lines(text: Text, separator: str, request: Request) -> BasketList:
@@ -99,10 +103,12 @@ class Items:
 
     def __init__(self, known: Sequence[str], request: Request) -> None:
         self._request = request
-        self._known = known
         self._exact = {name: number for number, name in enumerate(known)}
-        self._by_key: dict[str, int] | None = None
-        self._blanks = BLANKS | set(map(key, request.options.blanks + request.options.ignore))
+        self._dropped = request.blanks | set(map(key, request.options.ignore))
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        return {self._request.key(name): number for name, number in self._exact.items()}
 
     def number(self, baskets: Sequence[Sequence[str]]) -> tuple[Baskets, tuple[str, ...]]:
         """The baskets, and the names of the items numbered beyond the known ones."""
@@ -120,14 +126,13 @@ class Items:
         if text in self._exact:
             return self._exact[text]
         limits.check(len(text), limits.CELL, f"An item of {self._request.name}", "characters")
-        if self._by_key is None:
-            self._by_key = dict.fromkeys(self._blanks, -1)
-            self._by_key |= {key(name): number for name, number in self._exact.items()}
-        word = key(text)
+        word = self._request.key(text)
         if word in self._by_key:
             return self._by_key[word]
+        if key(text) in self._dropped:
+            return -1
         limits.check(len(new) + 1, limits.ITEMS, self._request.name, "distinct items")
-        return new.setdefault(word, (len(self._known) + len(new), tidy(text)))[0]
+        return new.setdefault(word, (len(self._exact) + len(new), tidy(text)))[0]
 
 
 def learn_items(source: BasketList) -> tuple[Baskets, tuple[str, ...]]:
@@ -143,14 +148,21 @@ def learn_items(source: BasketList) -> tuple[Baskets, tuple[str, ...]]:
     limits.check(
         max(map(len, counts), default=0), limits.CELL, f"An item of {request.name}", "characters"
     )
-    spellings = usual_spellings(counts, counts.values())
-    ignored = [key(name) for name in request.options.ignore]
-    if unknown := [name for name in request.options.ignore if key(name) not in spellings]:
-        if not source.item_column:
-            raise InputError(
-                f"{request.name} holds baskets, and no item {listed(unknown)} to ignore."
-            )
-    kept = spellings.keys() - BLANKS - set(map(key, request.options.blanks)) - set(ignored)
+    spellings = usual_spellings(counts, counts.values(), request.key)
+    present = {word.casefold() for word in spellings}
+    unknown = [name for name in request.options.ignore if key(name) not in present]
+    if unknown and not source.item_column:
+        raise InputError(
+            f"{request.name} holds baskets, and no item {quoted(unknown[0])}, which --ignore "
+            f"names. {nearest(unknown[0], list(spellings.values()))}"
+        )
+    dropped = request.blanks | set(map(key, request.options.ignore))
+    kept = [word for word in spellings if word.casefold() not in dropped]
     ordered = sorted(kept, key=lambda word: (len(word) if word.isdecimal() else np.inf, word))
     items = tuple(spellings[word] for word in ordered)
     return Items(items, request).number(list(chain.from_iterable(chunks)))[0], items
+
+
+def note_empty(count: int, request: Request) -> None:
+    if count:
+        request.context.note(f"Each empty basket is a row, and {request.name} has {count:,}.")

@@ -93,7 +93,7 @@ def open_workbook(stream: Stream, request: Request) -> Source:
         raise InputError(f"{request.name} is not a readable workbook: {error}.") from None
     # A table need not start in column A.
     margin = min((p for row in rows for p, cell in enumerate(row) if cell != ""), default=0)
-    rows = [row[margin:] for row in rows]
+    rows = [list(map(_whole, row[margin:])) for row in rows]
     head = [(n, list(map(as_text, row))) for n, row in enumerate(rows[: layout.HEAD_ROWS], 1)]
     stated = basket_layout.stated_as_baskets(head, request)
     if stated or (stated is None and basket_layout.look_like_baskets(head)):
@@ -109,6 +109,13 @@ def open_workbook(stream: Stream, request: Request) -> Source:
             kept[number] = row[:width]
     frame = pd.DataFrame(list(kept.values()), list(kept), range(width), object)
     return layout.without_totals(Table(request, found.names, lambda _: [frame], named=found.named))
+
+
+def _whole(cell: Any) -> Any:
+    """A workbook stores the identifier 7 as 7.0."""
+    return (
+        int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
+    )
 
 
 def _chosen_sheet(book: Any, request: Request) -> Any:

@@ -9,9 +9,8 @@ import pandas as pd
 
 from oddone._tables import limits
 from oddone._tables.reading import dates, notation, numbers
-from oddone._tables.reading.source import Table
+from oddone._tables.reading.source import Request, Table
 from oddone._tables.reading.spelling import (
-    BLANKS,
     DOUBTFUL_BLANKS,
     as_text,
     distinct,
@@ -27,9 +26,9 @@ Words = dict[tuple[int, int], str]
 _TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
 
 
-def blank_keys(table: Table) -> frozenset[str]:
-    """The keys of the words that are blank in any column."""
-    return BLANKS | {key(word) for word in table.request.options.blanks}
+def _is_blank(text: str, request: Request) -> bool:
+    word = key(text)
+    return word in request.blanks or word in DOUBTFUL_BLANKS
 
 
 def _unpadded(word: str) -> str:
@@ -41,15 +40,14 @@ def _unpadded(word: str) -> str:
 class _Categories:
     """Finds the place of a category, however it is spelled."""
 
-    def __init__(self, categories: Sequence[str], blanks: frozenset[str]) -> None:
+    def __init__(self, categories: Sequence[str], request: Request) -> None:
         self._exact = {name: float(place) for place, name in enumerate(categories)} | {"": np.nan}
-        self._blanks = blanks
+        self._request = request
 
     @cached_property
     def _by_key(self) -> dict[str, float]:
-        known = {key(name): place for name, place in self._exact.items()}
-        truths = {_TRUTH[word]: place for word, place in known.items() if word in _TRUTH}
-        return truths | dict.fromkeys(self._blanks | DOUBTFUL_BLANKS, np.nan) | known
+        known = {self._request.key(name): place for name, place in self._exact.items()}
+        return {_TRUTH[word]: place for word, place in known.items() if word in _TRUTH} | known
 
     @cached_property
     def _by_number(self) -> dict[str, float]:
@@ -62,9 +60,11 @@ class _Categories:
     def find(self, text: str) -> float:
         if text in self._exact:
             return self._exact[text]
-        word = key(text)
+        word = self._request.key(text)
         if word in self._by_key:
             return self._by_key[word]
+        if _is_blank(text, self._request):
+            return np.nan
         return self._by_number.get(_unpadded(word), UNSEEN)
 
 
@@ -73,9 +73,9 @@ class Converter:
 
     def __init__(self, table: Table, columns: Sequence[Column], places: Sequence[int]) -> None:
         self._table, self._columns, self._places = table, columns, list(places)
-        self._blanks = blank_keys(table)
-        self._categories = [_Categories(column.categories, self._blanks) for column in columns]
-        marks = numbers.parse_numbers(table.request.options.blanks, ".")
+        self._categories = [_Categories(column.categories, table.request) for column in columns]
+        blanks = table.request.options.blanks
+        marks = numbers.parse_numbers(blanks, ".") if blanks else np.empty(0)
         self._blank_numbers = marks[~np.isnan(marks)]
         self._of_numbers = np.array([column.role == "number" for column in columns], bool)
         self._noted: set[int] = set()
@@ -84,9 +84,10 @@ class Converter:
         """The chunk's cells, and the text of each unseen category and stray word."""
         typed = np.array([dtype.kind in "biuf" for dtype in chunk.dtypes], bool)[self._places]
         ready = typed & self._of_numbers
-        block = chunk.iloc[:, np.compress(ready, self._places)]
-        values = np.empty((len(chunk), len(self._columns)), order="F")
-        values[:, slice(None) if ready.all() else ready] = block.to_numpy(float, na_value=np.nan)
+        values = np.empty((len(chunk), len(self._columns)), order="C" if ready.all() else "F")
+        if ready.any():
+            block = chunk.iloc[:, np.compress(ready, self._places)].to_numpy(float, na_value=np.nan)
+            values[:, slice(None) if ready.all() else ready] = block
         rest = {int(j): chunk[self._places[j]] for j in np.flatnonzero(~ready)}
         notation.settle(self._table, [(self._columns[j], cells) for j, cells in rest.items()])
         words: Words = {}
@@ -129,7 +130,7 @@ class Converter:
         else:
             values = dates.parse_dates(texts, written.dates or "day-first")
         stray = np.isnan(values)
-        unread = (key(texts[place]) for place in np.flatnonzero(stray))
-        stray[stray.copy()] = [w not in self._blanks and w not in DOUBTFUL_BLANKS for w in unread]
+        unread = np.flatnonzero(stray)
+        stray[unread] = [not _is_blank(texts[place], self._table.request) for place in unread]
         values[stray] = np.inf
         return values, stray

@@ -16,7 +16,8 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})([-/.])(\d\d?)\2(\d\d?){_TIME}", re.I)
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_TIME}", re.I)
 _NAMED_MONTH = re.compile(
-    rf"(?:[a-z]{{3,9}},? )?(?:{_DAY}[-/ ]{_MONTH}|{_MONTH}[-/ ]{_DAY}),?[-/ ](?:\d\d){{1,2}}{_TIME}",
+    rf"(?:[a-z]{{3,9}},? )?(?:{_DAY}[-/ ]{_MONTH}|{_MONTH}[-/ ]{_DAY}),?[-/ ]"
+    rf"(?:\d\d){{1,2}}{_TIME}",
     re.I,
 )
 _CENTURY_TURNS = 69  # As in strptime's %y.
@@ -72,7 +73,7 @@ def _year_first(text: str, order: str) -> str | None:
 
 
 def parse_dates(texts: Sequence[str], order: str) -> FloatArray:
-    """Each text's days since 1970, or NaN. The order matters only to a text that reads both ways."""
+    """Each text's days since 1970, or NaN. The order matters only to an ambiguous text."""
     plain = pd.Series([_year_first(" ".join(text.split()), order) for text in texts], dtype=object)
     days = to_days(pd.to_datetime(plain, format="ISO8601", errors="coerce", utc=True))
     rest = np.isnan(days) & plain.notna().to_numpy()

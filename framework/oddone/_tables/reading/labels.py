@@ -9,7 +9,6 @@ from attrs import evolve
 
 from oddone._tables.reading.source import Request
 from oddone._tables.reading.spelling import (
-    BLANKS,
     as_text,
     distinct,
     key,
@@ -48,7 +47,7 @@ def read_labels(
     codes, found = distinct(cells)
     texts = [as_text(value) for value in found]
     normal = {key(word): word for word in options.normal}
-    blanks = (BLANKS | {"na", "-", *map(key, options.blanks)}) - normal.keys() | {""}
+    blanks = (request.blanks | {"na"}) - normal.keys() | {""}
     spellings = usual_spellings(texts, np.bincount(codes, minlength=len(texts)).tolist())
     spellings = {word: text for word, text in spellings.items() if word not in blanks}
     keys = [word if word in spellings else "" for word in map(key, texts)]
@@ -68,6 +67,8 @@ def read_labels(
         )
     else:
         odd = [_TRUTHS[word] for word in keys]
+    if unlabelled := int((names == "")[codes].sum()):
+        request.context.note(f"A blank label counts as normal, and {origin} has {unlabelled:,}.")
     return np.array(odd, bool)[codes], pd.Series(names[codes], dtype=str)
 
 

@@ -11,7 +11,15 @@ from attrs import evolve, frozen
 
 from oddone._tables.reading import dates, numbers
 from oddone._tables.reading.source import Request, Table, column_names, numbered
-from oddone._tables.reading.spelling import BLANKS, Names, as_text, key, listed, quoted
+from oddone._tables.reading.spelling import (
+    BLANKS,
+    DOUBTFUL_BLANKS,
+    Names,
+    as_text,
+    key,
+    listed,
+    quoted,
+)
 from oddone._tables.schema import Role
 from oddone.contracts import InputError
 
@@ -135,8 +143,7 @@ def _header_by_shape(rows: Sequence[Record], request: Request) -> int:
     at = _below_titles(rows)
     line, fields = rows[at]
     cells = [field.strip() for field in trimmed(fields) if field.strip()]
-    counted = cells in ([str(n + first) for n in range(len(cells))] for first in (0, 1))
-    if (counted and cells[0] == "0" and cells[1:]) or not _resembles_rows(fields, rows[at + 1 :]):
+    if _counts_up(cells) or not _resembles_rows(fields, rows[at + 1 :]):
         return at
     if at:
         return at - 1
@@ -148,6 +155,16 @@ def _header_by_shape(rows: Sequence[Record], request: Request) -> int:
         f"Use --set data.header=0 if there is no header, --set data.header={line} if this is it, "
         "or --set data.format=baskets if each line is a basket."
     )
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    """Whether a line names its columns 0, 1, 2, as pandas does, or by years."""
+    values = [cell for cell in cells if _is_value(cell)]
+    if len(values) < 2 or not values[0].isdecimal():
+        return False
+    first = int(values[0])
+    usual = 1900 <= first <= 2100 or (first == 0 and (len(values) > 2 or values == cells))
+    return usual and values == [str(first + step) for step in range(len(values))]
 
 
 def _below_titles(rows: Sequence[Record]) -> int:
@@ -173,12 +190,11 @@ def _is_units(fields: Sequence[str], below: Sequence[Record]) -> bool:
         for field, column in zip(fields[:200], columns, strict=False)
     ]
     words = [field for field, _ in over if field]
+    measured = [field for field, numeric in over if field and numeric]
+    if any(map(_is_value, words)) or {*map(key, measured)} <= {*BLANKS, *DOUBTFUL_BLANKS, "inf"}:
+        return False
     bracketed = all(re.fullmatch(r"\(\D+\)|\[\D+\]", word) for word in words)
-    only_over_numbers = all(measured for field, measured in over if field) and len(words) < len(
-        over
-    )
-    plain = not any(_is_value(word) or key(word) in {*BLANKS, "na", "inf"} for word in words)
-    return bool(words) and plain and (bracketed or (only_over_numbers and len(words) > 1))
+    return bracketed or 1 < len(measured) == len(words) < len(over)
 
 
 def without_totals(table: Table) -> Table:

@@ -79,10 +79,14 @@ def frame_table(
     for name, dtype in zip(names, frame.dtypes, strict=True):
         if dtype.kind == "c":
             raise InputError(f"Complex data not supported: column {name!r} holds complex numbers.")
-    chunk = by_place(frame, pd.RangeIndex(1, len(frame) + 1))
-    for place in np.flatnonzero([dtype.kind == "m" for dtype in frame.dtypes]):
-        chunk[place] = chunk[place].dt.total_seconds()
-    return Table(request, names, lambda roles: [chunk], "row", named, declared_roles(frame), index)
+    step = max(1, len(frame) if request.schema is None else CHUNK_CELLS // max(len(names), 1))
+
+    def chunks(roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
+        for start in range(0, len(frame), step):
+            part = frame.iloc[start : start + step]
+            yield by_place(part, pd.RangeIndex(start + 1, start + 1 + len(part)))
+
+    return Table(request, names, chunks, "row", named, declared_roles(frame), index)
 
 
 def _array_table(array: Any, request: Request) -> Table:
@@ -133,7 +137,8 @@ def _open_list(rows: Sequence[Any], request: Request) -> Source:
     elif request.options.format:
         tabular = request.options.format == "table"
     else:
-        tabular = any(isinstance(cell, float | np.floating) for row in rows for cell in row)
+        cells = (cell for row in rows for cell in row)
+        tabular = any(isinstance(c, float | np.floating) and not np.isnan(c) for c in cells)
     if not tabular:
         return basket_list(rows, request)
     if len(widths) > 1:

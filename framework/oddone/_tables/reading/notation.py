@@ -1,5 +1,6 @@
 """Settling a file's decimal mark and date order, from its own cells or else from an option."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -14,11 +15,12 @@ from oddone._tables.schema import Column
 from oddone.contracts import InputError
 
 _SAMPLE = 300
+_HUNDREDS = re.compile(r"[1-9]\d\d")
 
 
 def settle(table: Table, columns: Sequence[tuple[Column, "pd.Series[Any]"]]) -> None:
     """Settle what is still open, or refuse a cell that then reads both ways."""
-    untyped = [(column, cells) for column, cells in columns if cells.dtype.kind == "O"]
+    untyped = [(column, cells) for column, cells in columns if cells.dtype.kind in "OSU"]
     if table.notation.decimal is None:
         table.notation.decimal = _decimal(table, [c for c in untyped if c[0].role == "number"])
     if table.notation.dates is None:
@@ -55,6 +57,9 @@ def _decimal(table: Table, columns: Sequence[tuple[Column, "pd.Series[Any]"]]) -
     points = not shown and table.notation.separator != ";"
     for column, cells in columns:
         row = _first(cells, _ambiguous_number(column, "," if points else ""))
+        if row is not None and not shown and any(map(_HUNDREDS.fullmatch, _texts(cells))):
+            # Beside a bare 950, the mark in 1,234 groups thousands.
+            return "." if "," in cells.iloc[row] else ","
         if row is not None:
             both = numbers.readings(cells.iloc[row], column.unit).values()
             raise InputError(

@@ -18,7 +18,8 @@ from oddone.contracts import FloatArray
 
 def _grammar(decimal: str, group: str) -> re.Pattern[str]:
     group = f"[{group} '\u2019]"
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+{lakhs}"
     return re.compile(
         rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?", re.ASCII | re.I
     )

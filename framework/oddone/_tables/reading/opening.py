@@ -38,12 +38,14 @@ def _open_text(stream: Stream, request: Request) -> Source:
     if in_baskets is not False:
         between = baskets.basket_separator(text, stream.suffix, request)
         lines = delimited.head_rows(text, between)
-        spaced = between == " " and not request.options.separator
+        numbered = baskets.holds_only_digits(text) and not request.options.separator
         if (
             in_baskets
             or (stream.suffix == ".dat" and not request.options.label)
-            or (spaced and any(len(layout.trimmed(fields)) > 1 for _, fields in lines))
-            or basket_layout.look_like_baskets(lines)
+            or (
+                numbered and between == " " and " " in text.head.strip() and stream.suffix != ".csv"
+            )
+            or basket_layout.look_like_baskets(lines, cautious=between == " ")
         ):
             return baskets.open_lines(text, between, request)
     return layout.without_totals(delimited.open_delimited(text, separator, request))
@@ -60,7 +62,11 @@ _READERS: dict[str, Callable[[Stream, Request], Source]] = {
 
 def whole(table: Table, roles: Mapping[int, Role]) -> pd.DataFrame:
     """All of a table's rows in one chunk."""
-    chunks = list(table.chunks(roles))
+    chunks = []
+    with table.request.context.progress("Reading") as advance:
+        for chunk in table.chunks(roles):
+            chunks.append(chunk)
+            advance(len(chunk))
     if len(chunks) == 1:
         return chunks[0]
     if not chunks:

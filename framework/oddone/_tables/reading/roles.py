@@ -8,14 +8,12 @@ import numpy as np
 import pandas as pd
 
 from oddone._tables.reading import dates, numbers
-from oddone._tables.reading.cells import blank_keys
 from oddone._tables.reading.source import Table
 from oddone._tables.reading.spelling import (
     DOUBTFUL_BLANKS,
     as_text,
     distinct,
     key,
-    listed,
     quoted,
     tidy,
     usual_spellings,
@@ -40,7 +38,7 @@ class _Survey:
     def __init__(self, table: Table, cells: "pd.Series[Any]") -> None:
         codes, found = distinct(cells)
         counts = np.bincount(codes, minlength=len(found))
-        blanks = blank_keys(table)
+        blanks = table.request.blanks
         texts = [as_text(value) for value in found]
         # No blank is spelled with a digit, unless an option says so.
         plain = not table.request.options.blanks
@@ -89,10 +87,15 @@ def infer(table: Table, cells: "pd.Series[Any]", name: str, role: Role | None) -
     role = role or _role_of_texts(table, name, survey)
     if role == "category":
         return Column(name, role, _categories(table, name, survey))
-    if role == "number" and survey.filled and np.isnan(survey.numbers).all():
+    readable = (
+        ~np.isnan(dates.parse_dates(survey.sample, "day-first"))
+        if role == "date"
+        else ~np.isnan(survey.numbers)
+    )
+    if role in ("number", "date") and survey.filled and not readable.any():
         raise InputError(
-            f"Column {quoted(name)} of {table.request.name} is set to number, but holds only "
-            f"words, such as {quoted(survey.texts[0])}. Use {setting(name, 'category')}"
+            f"Column {quoted(name)} of {table.request.name} is set to {role}, but holds only "
+            f"other words, such as {quoted(survey.texts[0])}. Use {setting(name, 'category')}"
         )
     return Column(name, role, unit=survey.unit if role == "number" else "")
 
@@ -160,17 +163,22 @@ def _categories(table: Table, name: str, survey: _Survey) -> tuple[str, ...]:
     if not survey.filled:
         return ()
     texts = [*survey.texts, *survey.doubtful]
-    spellings = usual_spellings(texts, [*survey.counts.tolist(), *survey.doubtful.values()])
-    note = table.request.context.note
-    if others := [text for text in map(tidy, texts) if spellings[key(text)] != text]:
+    same, note = table.request.key, table.request.context.note
+    spellings = usual_spellings(texts, [*survey.counts.tolist(), *survey.doubtful.values()], same)
+    if others := [text for text in map(tidy, texts) if spellings[same(text)] != text]:
+        usual = spellings[same(others[0])]
         note(
-            f"In column {quoted(name)}, {listed(others[:1])} is read as "
-            f"{quoted(spellings[key(others[0])])}"
-            + (f", and {len(others) - 1:,} more spellings likewise." if others[1:] else ".")
+            f"In column {quoted(name)}, {quoted(others[0])} is read as {quoted(usual)}"
+            + (f", and {len(others) - 1:,} more spellings likewise" if others[1:] else "")
+            + (
+                "; --set data.match_case=true parts them."
+                if usual.lower() == others[0].lower()
+                else "."
+            )
         )
-    if "na" in spellings:
+    if "NA" in survey.doubtful:
         note(
-            f"In column {quoted(name)}, {quoted(spellings['na'])} is kept as a category; "
+            f"In column {quoted(name)}, 'NA' is kept as a category; "
             "if it marks a blank, use --set data.blanks=NA"
         )
     return tuple(spellings[word] for word in sorted(spellings))

@@ -126,7 +126,7 @@ def _gathered(table: Table) -> BasketList:
 def _of_baskets(source: BasketList, schema: Schema, size: int) -> Iterator[Batch]:
     request = source.request
     items = baskets.Items(schema.items, request)
-    start = seen = unseen = 0
+    start = seen = unseen = empty = 0
     example = ""
 
     def identifiers(count: int) -> pd.DataFrame:
@@ -142,9 +142,11 @@ def _of_baskets(source: BasketList, schema: Schema, size: int) -> Iterator[Batch
             start += len(rows)
             seen += len(rows.items)
             unseen += int((rows.items >= len(schema.items)).sum())
+            empty += int((rows.lengths() == 0).sum())
             example = example or next(iter(new), "")
     if not start:
         yield Batch(items.number([])[0], identifiers(0))
+    baskets.note_empty(empty, request)
     if 2 * unseen > seen:
         request.context.note(
             f"Most items in {request.name} are new to the model, such as {quoted(example)}."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -9,7 +10,16 @@ from attrs import define, field, frozen
 
 from oddone._tables import limits
 from oddone._tables.options import DataOptions
-from oddone._tables.reading.spelling import Names, as_text, nearest, quoted, tidy
+from oddone._tables.reading.spelling import (
+    BLANKS,
+    Names,
+    as_text,
+    cased_key,
+    key,
+    nearest,
+    quoted,
+    tidy,
+)
 from oddone._tables.schema import Role, Schema
 from oddone.contracts import Context, InputError
 
@@ -31,6 +41,16 @@ class Request:
     """None in training."""
 
     @property
+    def key(self) -> Callable[[str], str]:
+        """What the spellings of one category or item share."""
+        return cased_key if self.options.match_case else key
+
+    @cached_property
+    def blanks(self) -> frozenset[str]:
+        """The keys of the words that are blank anywhere."""
+        return BLANKS | set(map(key, self.options.blanks))
+
+    @cached_property
     def expected(self) -> list[str]:
         """The names of the columns that must be there."""
         if self.schema is None:
@@ -122,4 +142,6 @@ def by_place(frame: pd.DataFrame, numbers: Any) -> pd.DataFrame:
     frame = frame.copy(deep=False)
     frame.columns = pd.RangeIndex(frame.shape[1])
     frame.index = numbers
+    for place in [place for place, dtype in enumerate(frame.dtypes) if dtype.kind == "m"]:
+        frame[place] = frame[place].dt.total_seconds()
     return frame

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
@@ -18,7 +18,7 @@ DOUBTFUL_BLANKS = frozenset({"na", "n.a", "none", "nat", "missing", ".", "-", "-
 """Blanks among numbers and dates, but words in their own right beside other words."""
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f"))
-_PADDED_DECIMAL = re.compile(r"(-?\d+)(?:\.0+|(\.\d*[1-9])0*)")
+_WHOLE = re.compile(r"(-?\d+)\.0+")
 
 
 def tidy(text: str) -> str:
@@ -28,14 +28,19 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def key(text: str) -> str:
-    """What the spellings of one word share, whatever their case, spacing or closing full stop."""
-    text = tidy(unicodedata.normalize("NFKC", text)).casefold()
+def cased_key(text: str) -> str:
+    """What the spellings of one word share, whatever their spacing or closing full stop."""
+    text = tidy(unicodedata.normalize("NFKC", text))
     if text.endswith(".") and text[-2:-1].isalnum():
         return text[:-1]
     # A frame with blanks turns the code 3 into 3.0. Other zeros stay: 1.10 is not version 1.1.
-    padded = _PADDED_DECIMAL.fullmatch(text) if text.endswith("0") else None
-    return padded[1] if padded and not padded[2] else text
+    whole = _WHOLE.fullmatch(text) if text.endswith("0") else None
+    return whole[1] if whole else text
+
+
+def key(text: str) -> str:
+    """The same, whatever their case too."""
+    return cased_key(text).casefold()
 
 
 def as_text(value: object) -> str:
@@ -70,7 +75,9 @@ def distinct(cells: "pd.Series[Any]") -> tuple[IntArray, list[Any]]:
     return codes, [*values.tolist(), ""]
 
 
-def usual_spellings(texts: Iterable[str], counts: Iterable[int]) -> dict[str, str]:
+def usual_spellings(
+    texts: Iterable[str], counts: Iterable[int], key: Callable[[str], str] = key
+) -> dict[str, str]:
     """The most frequent spelling of each word, by its key."""
     totals: Counter[str] = Counter()
     for text, count in zip(texts, counts, strict=True):

@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import IO, Any
 
+import numpy as np
 from attrs import frozen
 
 from oddone._tables import limits
@@ -86,6 +87,8 @@ class Text:
     def head(self) -> str:
         """The first block, to tell the layout from."""
         head = self.read(FIRST_BLOCK).removeprefix("\ufeff")
+        if head.count("\n") < 20:
+            head += self.read(BLOCK)
         if head.count("\0") > len(head) / 4:
             raise self._not_text("It is full of zero bytes")
         return head
@@ -109,16 +112,16 @@ class Text:
             raise self._not_text(str(error).capitalize()) from None
         block = start + end
         try:
-            block.isascii() or block.encode()
+            lines = np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n"))
         except UnicodeEncodeError as error:
             line = self._next_line + block.count("\n", 0, error.start)
             byte = ord(block[error.start]) & 0xFF
             raise self._not_text(f"Line {line} holds the byte 0x{byte:02X}") from None
-        self._next_line += start.count("\n")
+        self._next_line += int(lines)
         length = len(start) - start.rfind("\n") - 1 + len(end.rstrip("\n"))
-        subject = f"Line {self._next_line} of {self._request.name}"
+        last = self._next_line - end.endswith("\n")
+        subject = f"Line {last} of {self._request.name}"
         limits.check(length, limits.LINE, subject, "characters")
-        self._next_line += bool(end)
         return block + "\n" if block and not block.endswith("\n") else block
 
     def _not_text(self, evidence: str) -> InputError:

@@ -9,7 +9,7 @@ import pandas as pd
 from oddone._tables.batch import Batch, Training
 from oddone._tables.options import DataOptions
 from oddone._tables.reading import baskets
-from oddone._tables.reading.basket_layout import long_form_columns
+from oddone._tables.reading.basket_layout import likely_long_form, long_form_columns
 from oddone._tables.reading.cells import Converter
 from oddone._tables.reading.labels import read_labels
 from oddone._tables.reading.opening import open_source, whole
@@ -35,6 +35,11 @@ def read_training(
             return _of_baskets(source, labels, None)
         if columns := long_form_columns(source.names, source.request):
             return _of_long_form(source, *columns, labels)
+        if options.format is None and (columns := likely_long_form(source.names)):
+            context.note(
+                f"{source.request.name} is read as a table. If it is baskets in long form, set "
+                f"data.basket to {quoted(columns[0])} and data.item to {quoted(columns[1])}."
+            )
         return _of_table(source, roles, labels)
 
 
@@ -43,9 +48,9 @@ def _of_baskets(source: BasketList, labels: Any, column: "pd.Series[Any] | None"
     rows, items = baskets.learn_items(source)
     if not items:
         raise InputError(f"There are no items in {request.name}: it is empty.")
-    if empty := int((rows.lengths() == 0).sum()):
-        request.context.note(f"Empty baskets in {request.name} count as rows: there are {empty:,}.")
-    identifiers, columns = source.identifiers, ()
+    baskets.note_empty(int((rows.lengths() == 0).sum()), request)
+    identifiers = source.identifiers
+    columns: tuple[Column, ...] = ()
     if identifiers is None:
         identifiers = pd.DataFrame(index=range(len(rows)) if source.index is None else source.index)
     else:
