@@ -1,0 +1,1 @@
+"""Compares recipes by cross-validation."""

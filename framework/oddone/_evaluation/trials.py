@@ -1,0 +1,131 @@
+"""Which rows a model trains on, with which labels, and which rows test it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import frozen
+
+from oddone._fitting.fit import MIN_NORMAL_ROWS
+from oddone._fitting.splits import cross_splits
+from oddone._tables.batch import Training
+from oddone.contracts import BoolArray, Context, InputError, IntArray
+
+_CLASSES_SHOWN = 8
+
+
+@frozen(kw_only=True)
+class Design:
+    folds: int = 5
+    repeats: int = 1
+    each_class: bool = False
+    one_class: bool = False
+    """Whether the rows labelled anomalous are kept from training."""
+    flips: tuple[float, ...] = (0.0,)
+
+
+@frozen(eq=False)
+class Trial:
+    """One split. Every recipe meets the same trials."""
+
+    train: IntArray
+    labels: BoolArray
+    """Which training rows are labelled anomalous, rightly or not."""
+    test: IntArray
+    truth: BoolArray
+    """Which test rows are anomalies."""
+    seed: int
+    flip: float = 0.0
+    normal: str | None = None
+    """The class whose turn it is."""
+
+
+def flipped(anomalous: BoolArray, share: float, seed: int) -> BoolArray:
+    """Flip that share of each class. A larger share flips the same rows, and more."""
+    order, labels = np.random.default_rng(seed).permutation(len(anomalous)), anomalous.copy()
+    for side in (False, True):
+        rows = order[anomalous[order] == side]
+        labels[rows[: round(share * len(rows))]] = not side
+    return labels
+
+
+def trials_of(training: Training, design: Design, context: Context) -> list[Trial]:
+    if design.each_class:
+        return _each_class(training, design, context)
+    anomalous = training.anomalous
+    if not anomalous.any():
+        if any(design.flips):
+            raise InputError("--flip needs labelled anomalies: give --label and --normal.")
+        context.note(
+            "No row is labelled an anomaly, so only the false-alarm rate is measured. "
+            "AUC and detection need --label and --normal."
+        )
+    trials = list(_trials(np.arange(len(anomalous)), anomalous, None, design, context.seed))
+    if not _trainable(trials):
+        raise InputError(
+            f"Too few normal rows to cross-validate: there are {np.count_nonzero(~anomalous)}, "
+            f"and each fold must train on {MIN_NORMAL_ROWS} or more."
+        )
+    if (normal := np.count_nonzero(~anomalous)) < design.folds:
+        context.note(f"There are only {normal} normal rows, so there are {normal} folds.")
+    elif 0 < anomalous.sum() < design.folds:
+        context.note(
+            f"Only {anomalous.sum()} of the {design.folds} folds hold an anomaly; "
+            "AUC, precision and detection come from those."
+        )
+    return trials
+
+
+def _each_class(training: Training, design: Design, context: Context) -> list[Trial]:
+    if training.classes is None:
+        raise InputError("--each-class needs labels: name them with --label or --label-file.")
+    classes = training.classes.to_numpy()
+    rows = np.flatnonzero(classes != "")
+    if blanks := len(classes) - len(rows):
+        context.note(f"Rows with a blank label belong to no class, and were left out: {blanks:,}.")
+    names = sorted(set(classes[rows]))
+    if len(names) < 2:
+        raise InputError(f"--each-class needs two classes or more, and there are {len(names)}.")
+    trials, small = [], []
+    for name in names:
+        own = list(_trials(rows, classes != name, name, design, context.seed))
+        if _trainable(own):
+            trials += own
+        else:
+            small.append(name)
+    if not trials:
+        raise InputError(
+            f"No class has rows enough for each fold to train on {MIN_NORMAL_ROWS} of them."
+        )
+    if small:
+        more = f" and {len(small) - _CLASSES_SHOWN:,} more" * (len(small) > _CLASSES_SHOWN)
+        context.note(
+            "Classes with too few rows to train on serve only as anomalies: "
+            f"{', '.join(small[:_CLASSES_SHOWN])}{more}."
+        )
+    return trials
+
+
+def _trials(
+    rows: IntArray, anomalous: BoolArray, normal: str | None, design: Design, seed: int
+) -> Iterator[Trial]:
+    if np.count_nonzero(~anomalous[rows]) <= MIN_NORMAL_ROWS:
+        return
+    for repeat in range(design.repeats):
+        splits = cross_splits(rows, anomalous, design.folds, _seed(seed, repeat))
+        for fold, split in enumerate(splits, 1):
+            test, own_seed = split.held_out, _seed(seed, repeat, fold)
+            for flip in design.flips:
+                train, labels = split.train, flipped(anomalous[split.train], flip, own_seed)
+                if design.one_class:
+                    train, labels = train[~labels], labels[~labels]
+                # A fit that shuffles by the seed of the flips would meet the flipped rows first.
+                fit_seed = _seed(own_seed)
+                yield Trial(train, labels, test, anomalous[test], fit_seed, flip, normal)
+
+
+def _trainable(trials: list[Trial]) -> bool:
+    return min((np.count_nonzero(~t.labels) for t in trials), default=0) >= MIN_NORMAL_ROWS
+
+
+def _seed(*parts: int) -> int:
+    return int(np.random.SeedSequence(parts).generate_state(1)[0])

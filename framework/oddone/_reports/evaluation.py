@@ -1,0 +1,112 @@
+"""The report of `oddone evaluate`: its tables, ROC curves and noise plots."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from itertools import cycle, groupby, product
+from pathlib import Path
+
+import numpy as np
+from attrs import frozen
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from oddone._evaluation.measures import ROC_RATES, TITLES
+from oddone._evaluation.results import Evaluation, Result
+from oddone._reports import svg
+from oddone._reports.page import write_page
+
+_DASHES = ((), (4, 2), (1, 1.5))
+_SIZE = 460, 340
+# The second ROC plot reaches this far, or to the farthest threshold.
+_LOW_RATES = 0.1
+
+
+@frozen
+class Series:
+    """One recipe's results, by rising share of flipped labels, and how it is drawn."""
+
+    results: tuple[Result, ...]
+    dashes: tuple[float, ...]
+    colour: str
+
+
+def write_report(evaluation: Evaluation, title: str, path: Path) -> None:
+    looks = cycle(product(_DASHES, svg.SERIES))
+    series = [
+        Series(tuple(results), *next(looks))
+        for _, results in groupby(evaluation.results, key=lambda result: result.name)
+    ]
+    ranked = "auc" in evaluation.measures
+    write_page(
+        path,
+        "evaluation.html.j2",
+        title=title,
+        evaluation=evaluation,
+        verdict=_verdict([own.results[0] for own in series]) if ranked else "False-alarm rates",
+        series=series,
+        rocs=_roc_charts(series) if ranked else [],
+        noise=_noise_charts(series) if len(evaluation.design.flips) > 1 else [],
+    )
+
+
+def _verdict(results: Sequence[Result]) -> str:
+    best = max(results, key=lambda result: result.mean.figures["auc"])
+    auc = f"{100 * best.mean.figures['auc']:.1f}"
+    noise = f", with {100 * best.flip:g}% of the labels flipped" if best.flip else ""
+    if len(results) == 1:
+        return f"{best.name} has a mean AUC of {auc}{noise}"
+    return f"The highest mean AUC is {auc}, by {best.name}{noise}"
+
+
+def _roc_charts(series: Sequence[Series]) -> list[str]:
+    reached = max(own.results[0].mean.figures["false_alarm_rate"] for own in series)
+    views = {"All false-alarm rates": 1.0}
+    if (low := max(_LOW_RATES, 1.1 * reached)) < 0.5:
+        views["Low false-alarm rates"] = low
+    return [
+        svg.chart(partial(_draw_roc, series, name, reach), *_SIZE, f"ROC curves. {name}.")
+        for name, reach in views.items()
+    ]
+
+
+def _draw_roc(series: Sequence[Series], name: str, reach: float, figure: Figure) -> None:
+    plot = _plot(figure, name, "False alarms")
+    plot.plot([0, 1], [0, 1], color=svg.GREY, linewidth=0.8)
+    for own in series:
+        mean = own.results[0].mean
+        plot.plot([0, *ROC_RATES], [0, *mean.roc], color=own.colour, dashes=own.dashes, lw=1.8)
+        point = mean.figures["false_alarm_rate"], mean.figures["detection_rate"]
+        plot.plot(*point, "o", color=own.colour, markeredgecolor="white", ms=8, clip_on=False)
+    plot.set(xlim=(-0.01 * reach, reach), ylim=(0, 1.02), ylabel="Anomalies detected")
+
+
+def _noise_charts(series: Sequence[Series]) -> list[str]:
+    charts = []
+    for measure in ("auc", "average_precision", "detection_rate", "false_alarm_rate"):
+        name = TITLES[measure][0].upper() + TITLES[measure][1:]
+        draw = partial(_draw_noise, series, measure, name)
+        charts.append(svg.chart(draw, *_SIZE, f"{name}, by the share of labels flipped."))
+    return charts
+
+
+def _draw_noise(series: Sequence[Series], measure: str, name: str, figure: Figure) -> None:
+    plot = _plot(figure, name, "Training labels flipped")
+    flips = [result.flip for result in series[0].results]
+    for own in series:
+        mean = np.array([result.mean.figures[measure] for result in own.results])
+        sd = np.array([result.sd[measure] for result in own.results])
+        band = np.clip([mean - sd, mean + sd], 0, 1)
+        plot.fill_between(flips, *band, color=own.colour, alpha=0.2 / math.sqrt(len(series)), lw=0)
+        plot.plot(flips, mean, color=own.colour, dashes=own.dashes, lw=1.8, marker="o", ms=5)
+    plot.set_xticks(flips, [f"{100 * flip:g}%" for flip in flips])
+
+
+def _plot(figure: Figure, name: str, across: str) -> Axes:
+    plot = figure.subplots()
+    plot.set(title=name, xlabel=across)
+    plot.grid(linewidth=0.6)
+    for axis in (plot.xaxis, plot.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    return plot
