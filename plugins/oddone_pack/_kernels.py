@@ -62,8 +62,8 @@ def tally(
     for row in rows:
         weight = weights[row]
         line[n_items] += weight
-        for place in range(indptr[row], indptr[row + 1]):
-            line[items[place]] += weight
+        for item in items[indptr[row] : indptr[row + 1]]:
+            line[np.uint32(item)] += weight  # Unsigned, to spare the test for a negative index.
     return line
 
 

@@ -68,10 +68,13 @@ class Trees:
 
     @cached_property
     def _lengths(self) -> FloatArray:
-        """Each node's bits for absent and present. Half a row of each keeps them finite.
-
-        An unseen item has a count of 0 among all the rows, so nothing has a longer code.
-        """
+        """Each node's bits for absent and present. Half a row of each keeps them finite."""
         smoothed = self.counts + 0.5
         lengths: FloatArray = -np.log2(smoothed / smoothed.sum(axis=1, keepdims=True))
+        # An unseen item has the longest code of all. But a seen one also steers other trees, each
+        # by less than that length, so it is paid again for each node that tests the rarest item.
+        supports = self.counts[: self._n_items, 1]
+        rarest = supports == supports.min(where=supports > 0, initial=np.inf)
+        tested = np.bincount(self.tests[self.tests != LEAF], minlength=self._n_items)
+        lengths[np.flatnonzero(supports == 0), 1] *= 1 + tested[rarest].max(initial=0)
         return lengths

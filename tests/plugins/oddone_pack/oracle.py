@@ -50,11 +50,24 @@ def greedy_pack(rows):
         leaves += [(target, child) for child in paths]
 
 
+def nodes_testing_the_rarest(rows, leaves):
+    supports = {target: counts(rows, target, ())[1] for target, _ in leaves}
+    nodes = {
+        (target, path[:depth], test)
+        for target, path in leaves
+        for depth, (test, _) in enumerate(path)
+    }
+    rarest = [item for item in supports if supports[item] == min(supports.values())]
+    return max((sum(test == item for *_, test in nodes) for item in rarest), default=0)
+
+
 def bits(rows, leaves, row, n_items):
     unseen = [(item, ()) for item in set(range(n_items)) - {target for target, _ in leaves}]
     total = 0
     for target, path in leaves + unseen:
         if reaches(row, path):
             pair = counts(rows, target, path)
-            total -= log2((pair[target in row] + 0.5) / (sum(pair) + 1))
+            new = target in row and (target, path) in unseen
+            times = 1 + nodes_testing_the_rarest(rows, leaves) if new else 1
+            total -= times * log2((pair[target in row] + 0.5) / (sum(pair) + 1))
     return total

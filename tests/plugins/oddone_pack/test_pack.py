@@ -4,7 +4,7 @@ from math import comb, log2
 import attrs
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
@@ -16,9 +16,10 @@ from plugins.oddone_pack import oracle
 from shared_data import shared
 
 ITEMS = 7
+UNSEEN = ITEMS - 1
 EVERY_ROW = [set(row) for size in range(ITEMS + 1) for row in combinations(range(ITEMS), size)]
 weighted_rows = st.lists(
-    st.tuples(st.sets(st.integers(0, ITEMS - 2)), st.sampled_from([1 / 16, 1, 2.5, 9, 40, 300])),
+    st.tuples(st.sets(st.integers(0, UNSEEN - 1)), st.sampled_from([1 / 16, 1, 2.5, 9, 40, 300])),
     min_size=1,
     max_size=20,
 )
@@ -58,7 +59,8 @@ def test_matches_the_plain_algorithm(rows):
 @given(weighted_rows)
 def test_lengths_form_a_complete_code(rows):
     # Kraft's equality holds only while the trees' dependencies are acyclic.
-    bits = fit_weighted(rows).bits(Transactions.from_rows(EVERY_ROW, ITEMS))
+    every_item_seen = [*rows, (set(range(ITEMS)), 1 / 16)]
+    bits = fit_weighted(every_item_seen).bits(Transactions.from_rows(EVERY_ROW, ITEMS))
     assert np.exp2(-bits).sum() == pytest.approx(1)
 
 
@@ -75,11 +77,18 @@ def test_a_missing_companion_is_dear():
     assert missing > usual + 5
 
 
-@pytest.mark.parametrize("weight", [1 / 16, 1])
-def test_an_unseen_item_costs_more_than_the_rarest_seen(weight):
-    code = fit([[0, 1], [2], [0, 1, 3]], 5, [50, 50, weight])
-    usual, rare, unseen = code.bits(Transactions.from_rows([[0, 1], [0, 1, 3], [0, 1, 4]], 5))
-    assert usual < rare < unseen
+@given(weighted_rows.filter(lambda rows: any(row for row, _ in rows)))
+@example([({0, 1, 2}, 9), ({3}, 300)])
+def test_an_unseen_item_adds_more_to_any_row_than_the_rarest_seen(rows):
+    code = fit_weighted(rows)
+    supports = code.counts[:ITEMS, 1]
+    for rarest in np.flatnonzero(supports == supports[supports > 0].min()):
+        others = [row for row in EVERY_ROW if not row & {rarest, UNSEEN}]
+        rare, unseen = (
+            code.bits(Transactions.from_rows([row | {item} for row in others], ITEMS))
+            for item in (rarest, UNSEEN)
+        )
+        assert (unseen > rare).all()
 
 
 def test_independent_items_get_no_splits():
