@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from oddone._api.functions import fit, load, register
+    from oddone._api.functions import fit, load, register, scan
     from oddone._api.model import Model
     from oddone._explain import Explanation
     from oddone._recipes.recipe import Recipe
     from oddone.contracts import InputError
 
-__all__ = ["Explanation", "InputError", "Model", "Recipe", "fit", "load", "register"]
+__all__ = ["Explanation", "InputError", "Model", "Recipe", "fit", "load", "register", "scan"]
 
 # Loaded on first use, so that `oddone --help` and importing a plugin stay quick.
 _HOMES = {
@@ -21,6 +21,7 @@ _HOMES = {
     "fit": "_api.functions",
     "load": "_api.functions",
     "register": "_api.functions",
+    "scan": "_api.functions",
 }
 
 

@@ -1,4 +1,4 @@
-"""Threshold strategies: cantelli, quantile, conformal and landscape."""
+"""Threshold strategies: cantelli, quantile, conformal, landscape and tail."""
 
 from collections.abc import Mapping
 
@@ -6,6 +6,7 @@ from oddone.contracts import ThresholdStrategy, hookimpl
 from oddone_thresholds._cantelli import Cantelli
 from oddone_thresholds._landscape import Balance
 from oddone_thresholds._ranks import Conformal, Quantile
+from oddone_thresholds._tail import Tail
 
 
 @hookimpl
@@ -15,4 +16,5 @@ def oddone_threshold_strategies() -> Mapping[str, type[ThresholdStrategy]]:
         "conformal": Conformal,
         "landscape": Balance,
         "quantile": Quantile,
+        "tail": Tail,
     }

@@ -5,11 +5,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from oddone._api import scanning
 from oddone._api.model import Logged, Model
 from oddone._api.training import DEFAULT_RECIPE, train
+from oddone._explain import Explainer
 from oddone._fitting.tasks import working
 from oddone._recipes.plan import RecipeSource, make_plan
 from oddone._recipes.registry import Kind, installed
+from oddone._reports.scores_file import scores_table
 from oddone._storage.model_file import read_model
 
 
@@ -40,6 +45,28 @@ def fit(
         for note in fitted.notes:
             context.note(note)
     return Model(fitted)
+
+
+def scan(
+    data: Any,
+    recipe: RecipeSource = DEFAULT_RECIPE,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """Judge each row of unlabelled, possibly dirty data by the others.
+
+    Returns `score`, `p_value`, `anomaly` and `reason` on the input's index, oddest first.
+    """
+    plan = scanning.scan_plan(recipe, settings or {})
+    with working(seed, jobs, Logged()) as context:
+        verdicts = scanning.scan(data, plan, context)
+        for note in verdicts.fitted.notes:
+            context.note(note)
+        reasons = scores_table(verdicts, Explainer(verdicts.fitted))["reason"].to_numpy()
+    frame = verdicts.frame().assign(reason=reasons)
+    return frame.sort_values("score", ascending=False, kind="stable")
 
 
 def load(path: str | os.PathLike[str]) -> Model:

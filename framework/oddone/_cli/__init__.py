@@ -3,14 +3,16 @@
 Commands import the API when they run, so that `--help` loads no numerical library.
 """
 
-from oddone._cli import catalogue, compressing, explaining, fitting, scoring
+from oddone._cli import catalogue, compressing, evaluating, explaining, fitting, scanning, scoring
 from oddone._cli.group import main
 
 for _command in (
     fitting.run,
+    scanning.scan,
     fitting.fit,
     scoring.score,
     explaining.explain,
+    evaluating.evaluate,
     compressing.compress,
     catalogue.plugins,
     catalogue.recipes,

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import signal
 from typing import Any
 
 import click
@@ -31,6 +32,8 @@ class _Commands(click.Group):
         level = logger.level
         logger.setLevel(logging.INFO)
         logger.addHandler(handler)
+        # A request to terminate tidies up as Ctrl-C does.
+        on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -40,6 +43,7 @@ class _Commands(click.Group):
                 raise
             raise click.ClickException(f"{error.strerror or error}. No output changed.") from error
         finally:
+            signal.signal(signal.SIGTERM, on_terminate)
             logger.removeHandler(handler)
             logger.setLevel(level)
 

@@ -1,0 +1,43 @@
+"""A threshold for one dirty file, where no row is known to be normal."""
+
+import math
+
+import numpy as np
+from attrs import frozen
+
+from oddone.contracts import Calibration, Context, FloatArray, Threshold, above, option
+
+# Each share is a third of the last. Odd rows above the highest quantile do not move the fit.
+_TAILS = (0.27, 0.09, 0.03)
+_HEAVIEST = 0.4
+_FEWEST_ABOVE = 3
+
+
+def reach(scores: FloatArray, chance: float) -> float:
+    """The score that a row exceeds with this chance, by a generalised Pareto tail.
+
+    Its shape and scale come from three quantiles, as in Pickands (1975).
+    """
+    tails = np.array(_TAILS) * np.clip(_FEWEST_ABOVE / len(scores) / _TAILS[-1], 1, 3)
+    low, middle, high = np.quantile(scores, 1 - tails)
+    if high - low <= 1e-9 * abs(high):
+        # The bulk is tied and has no tail to fit, so whatever differs from it stands out.
+        return float(high)
+    step = math.log(tails[0] / tails[1])
+    widening = (high - middle) / (middle - low) if middle > low else math.inf
+    shape = min(math.log(max(widening, 1.001)) / step, _HEAVIEST)
+    far = max(math.log(tails[0] / chance), 2 * step)
+    return float(low + (high - low) * math.expm1(shape * far) / math.expm1(shape * 2 * step))
+
+
+@frozen(kw_only=True)
+class Tail:
+    """Flags what lies beyond the reach of the scores' tail, fitted robustly. Promises no rate."""
+
+    expected: float = option(
+        0.5, "How many ordinary rows of the whole file the fitted tail puts above it.", above(0)
+    )
+
+    def fit(self, calibration: Calibration, context: Context) -> Threshold:
+        chance = min(self.expected / len(calibration.normal), 1.0)
+        return Threshold(reach(calibration.normal, chance), chance)
