@@ -83,7 +83,10 @@ def look_like_baskets(head: Sequence[Record], cautious: bool = False) -> bool:
     headed = len(first) >= longest - 1 > 0 and not any(counts[word] > 1 for word in first)
     if cautious and not any(counts[word] > 1 for word in rows[0]):
         return False
-    return sets and wandering and (not headed or _is_item_heading(first))
+    # Items that are always sorted alike keep their places, but a table's lines are not ragged.
+    ragged = len({len(fields) for _, fields in head if fields}) > 1
+    repeated = ragged and all(counts[word] > 1 for word in first)
+    return sets and (wandering or repeated) and (not headed or _is_item_heading(first))
 
 
 def lines_above_baskets(head: Sequence[Record], request: Request) -> int:

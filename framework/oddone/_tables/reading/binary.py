@@ -23,6 +23,7 @@ from oddone._tables.reading.source import (
 )
 from oddone._tables.reading.spelling import Names, as_text, key, listed, nearest, quoted
 from oddone._tables.reading.text import Stream
+from oddone._tables.reading.totals import without_totals
 from oddone._tables.schema import Role
 from oddone.contracts import InputError
 
@@ -108,7 +109,7 @@ def open_workbook(stream: Stream, request: Request) -> Source:
         if any(not isinstance(cell, str) or cell.strip() for cell in row):
             kept[number] = row[:width]
     frame = pd.DataFrame(list(kept.values()), list(kept), range(width), object)
-    return layout.without_totals(Table(request, found.names, lambda _: [frame], named=found.named))
+    return without_totals(Table(request, found.names, lambda _: [frame], named=found.named))
 
 
 def _whole(cell: Any) -> Any:

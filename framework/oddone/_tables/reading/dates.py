@@ -83,6 +83,8 @@ def parse_dates(texts: Sequence[str], order: str) -> FloatArray:
 
 def to_days(moments: "pd.Series[Any]") -> FloatArray:
     """Days since 1970, in UTC where a zone is given."""
+    if isinstance(moments.dtype, pd.ArrowDtype):
+        moments = pd.to_datetime(moments.astype(object), utc=True)
     if moments.dt.tz is not None:
         moments = moments.dt.tz_convert(None)
     microseconds = moments.to_numpy("datetime64[us]", na_value=np.datetime64("NaT", "us"))

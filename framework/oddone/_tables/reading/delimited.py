@@ -126,8 +126,7 @@ class _Reader:
         self.verbatim: set[int] = set()
 
     def chunks(self, roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
-        if self.request.schema is None:
-            roles = {**dict.fromkeys(self._plain_decimals(roles), "number"), **roles}
+        roles = {**dict.fromkeys(self._plain_decimals(roles), "number"), **roles}
         blocks = self.text.blocks()
         first = "".join(split_lines(next(blocks))[self.layout.skip :])
         for block in filter(None, chain([first], blocks)):
@@ -135,13 +134,14 @@ class _Reader:
             yield self._irregular(block) if frame is None else frame
 
     def _plain_decimals(self, roles: Mapping[int, Role]) -> list[int]:
-        """Columns that open with numbers such as 1.5, which training need not hold as texts."""
-        if self.separator != "," or self.request.options.decimal == ",":
+        """Columns that open with numbers such as 1.5, which need never be held as texts."""
+        if self.separator == ";" or self.request.options.decimal == ",":
             return []
         places = [
             place
-            for place, cells in enumerate(zip(*self.sample[:20], strict=True))
-            if place not in roles and numbers.marks_shown(cells)["."] > len(cells) / 2
+            for place, cells in enumerate(zip(*self.sample[:8], strict=True))
+            if roles.get(place, "number") == "number"
+            and numbers.marks_shown(cells)["."] > len(cells) / 2
         ]
         self.notation.decimal = "." if places else None
         return places
@@ -170,6 +170,7 @@ class _Reader:
         return frame.iloc[:, :columns] if columns < width else frame
 
     def _parse(self, data: bytes, counted: Sequence[int]) -> pd.DataFrame:
+        blanks: dict[Any, list[str]] = {place: ["", "?", "NA"] for place in counted}
         return pd.read_csv(
             io.BytesIO(data),
             sep=self.separator,
@@ -177,7 +178,7 @@ class _Reader:
             dtype=dict.fromkeys(self.verbatim, str) or None,
             decimal=self.notation.decimal or _NO_DECIMAL,
             keep_default_na=False,
-            na_values={place: ["", "?", "NA"] for place in counted},
+            na_values=blanks,
             skipinitialspace=True,
             low_memory=False,
         )

@@ -1,26 +1,23 @@
-"""Telling from a file's first rows where its table starts, and where it ends."""
+"""Telling from a file's first rows where its table starts, and what its columns are called."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TypeAlias
 
-import pandas as pd
-from attrs import evolve, frozen
+from attrs import frozen
 
 from oddone._tables.reading import dates, numbers
-from oddone._tables.reading.source import Request, Table, column_names, numbered
+from oddone._tables.reading.source import Request, column_names, numbered
 from oddone._tables.reading.spelling import (
     BLANKS,
     DOUBTFUL_BLANKS,
     Names,
-    as_text,
     key,
     listed,
     quoted,
 )
-from oddone._tables.schema import Role
 from oddone.contracts import InputError
 
 Record: TypeAlias = tuple[int, list[str]]
@@ -28,7 +25,7 @@ Record: TypeAlias = tuple[int, list[str]]
 
 HEAD_ROWS = 300
 TITLE_ROWS = 30
-_TOTALS = re.compile(r"((grand )?totals?|sum):?")
+_NO_NAMES = BLANKS | DOUBTFUL_BLANKS | {"inf"}
 
 
 @frozen
@@ -51,7 +48,7 @@ def trimmed(fields: Sequence[str]) -> list[str]:
     return list(fields[:end])
 
 
-def _is_value(field: str) -> bool:
+def is_value(field: str) -> bool:
     return bool(numbers.readings(field)) or dates.looks_like_date(field)
 
 
@@ -67,8 +64,8 @@ def _resembles_rows(fields: Sequence[str], below: Sequence[Record]) -> bool:
         cells = [word for word in map(key, column) if word not in BLANKS]
         if not field.strip() or not cells:
             continue
-        if 2 * sum(map(_is_value, cells)) > len(cells):
-            if _is_value(field):
+        if 2 * sum(map(is_value, cells)) > len(cells):
+            if is_value(field):
                 alike += 1
             elif key(field) not in BLANKS:
                 return False
@@ -131,8 +128,8 @@ def _header_by_option(rows: Sequence[Record], request: Request) -> int | None:
         return None
     if header == 0:
         # The option is stored in the model, and may be meant for the training file alone.
-        headed = request.schema and rows[1:] and not any(map(_is_value, rows[0][1]))
-        return None if headed and any(map(_is_value, rows[1][1])) else -1
+        headed = request.schema and rows[1:] and not any(map(is_value, rows[0][1]))
+        return None if headed and any(map(is_value, rows[1][1])) else -1
     for at, (line, _) in enumerate(rows):
         if line == header:
             return at
@@ -143,11 +140,16 @@ def _header_by_shape(rows: Sequence[Record], request: Request) -> int:
     at = _below_titles(rows)
     line, fields = rows[at]
     cells = [field.strip() for field in trimmed(fields) if field.strip()]
-    if _counts_up(cells) or not _resembles_rows(fields, rows[at + 1 :]):
+    if _counts_up(cells):
+        request.context.note(f"Line {line} of {request.name} is read as the header.")
+        return at
+    if not (
+        _resembles_rows(fields, rows[at + 1 :]) if rows[at + 1 :] else all(map(is_value, cells))
+    ):
         return at
     if at:
         return at - 1
-    if all(map(_is_value, cells)) and not all(cell.isdecimal() for cell in cells):
+    if all(map(is_value, cells)) and not all(cell.isdecimal() for cell in cells):
         request.context.note(f"{request.name} has no header, so its columns are x1, x2 and so on.")
         return -1
     raise InputError(
@@ -159,7 +161,7 @@ def _header_by_shape(rows: Sequence[Record], request: Request) -> int:
 
 def _counts_up(cells: Sequence[str]) -> bool:
     """Whether a line names its columns 0, 1, 2, as pandas does, or by years."""
-    values = [cell for cell in cells if _is_value(cell)]
+    values = [cell for cell in cells if is_value(cell)]
     if len(values) < 2 or not values[0].isdecimal():
         return False
     first = int(values[0])
@@ -175,58 +177,36 @@ def _below_titles(rows: Sequence[Record]) -> int:
         index_first = not fields[0].strip() and filled == span - 1
         narrow = filled < span and not index_first
         apart = next_line > line + 1 or fields[0].startswith(("#", "sep="))
-        short = 2 * filled <= span or any(map(_is_value, fields)) or fields[0].endswith(":")
+        short = 2 * filled <= span or any(map(is_value, fields)) or fields[0].endswith(":")
         grouped = len(fields) >= span and not _resembles_rows(following, rows[at + 2 :])
+        if next_line > line + 1 and len(following) >= span and _heads(following, rows[at + 2 :]):
+            continue
         if not (narrow and (apart or short or (grouped and _filled(following) >= span))):
             return at
     return 0
 
 
+def _over_values(fields: Sequence[str], below: Sequence[Record]) -> list[str]:
+    """The filled fields of a line that lie above numbers or dates."""
+    columns = zip_longest(*(row for _, row in below[:20]), fillvalue="")
+    pairs = zip(fields[:200], columns, strict=False)
+    return [field for field, column in pairs if field.strip() and any(map(is_value, column))]
+
+
+def _heads(fields: Sequence[str], below: Sequence[Record]) -> bool:
+    """Whether a line has a name for each column, and names above numbers or dates."""
+    named = not any(is_value(field) or key(field) in _NO_NAMES for field in trimmed(fields))
+    return named and bool(_over_values(fields, below))
+
+
 def _is_units(fields: Sequence[str], below: Sequence[Record]) -> bool:
     """Whether a line holds only words, over columns of numbers and nowhere else."""
-    columns = zip_longest(*(row for _, row in below[:20]), fillvalue="")
-    over = [
-        (field.strip(), any(map(_is_value, column)))
-        for field, column in zip(fields[:200], columns, strict=False)
-    ]
-    words = [field for field, _ in over if field]
-    measured = [field for field, numeric in over if field and numeric]
-    if any(map(_is_value, words)) or {*map(key, measured)} <= {*BLANKS, *DOUBTFUL_BLANKS, "inf"}:
+    words = [field.strip() for field in fields[:200] if field.strip()]
+    measured = _over_values(fields, below)
+    if any(map(is_value, words)) or {*map(key, measured)} <= _NO_NAMES:
         return False
     bracketed = all(re.fullmatch(r"\(\D+\)|\[\D+\]", word) for word in words)
-    return bracketed or 1 < len(measured) == len(words) < len(over)
-
-
-def without_totals(table: Table) -> Table:
-    """Drop a spreadsheet's closing row of totals."""
-
-    def chunks(roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
-        held = None
-        for chunk in filter(len, table.chunks(roles)):
-            if held is not None:
-                yield held
-            held = chunk.iloc[-1:] if _ends_in_totals(chunk, table.request) else None
-            yield chunk if held is None else chunk.iloc[:-1]
-        if held is not None:
-            table.request.context.note(
-                f"{table.counts.capitalize()} {held.index[0]} of {table.request.name} is "
-                "skipped as a row of totals."
-            )
-
-    return evolve(table, chunks=chunks)
-
-
-def _ends_in_totals(chunk: pd.DataFrame, request: Request) -> bool:
-    cells = [key(as_text(cell)) for cell in chunk.iloc[-1]]
-    words = [place for place, cell in enumerate(cells) if cell and not _is_value(cell)]
-    if len(words) != 1 or not _TOTALS.fullmatch(word := cells[words[0]]):
-        return False
-    trained = (
-        [name for c in request.schema.columns for name in c.categories] if request.schema else []
-    )
-    others = [*trained, *map(as_text, chunk[words[0]].iloc[:-1])]
-    leading = not any(cells[: words[0]]) and any(cells[words[0] + 1 :])
-    return leading and chunk.index[-1] > 3 and word not in map(key, others)
+    return bracketed or 1 < len(measured) == len(words) < len(fields[:200])
 
 
 def wrong_width(line: int, fields: Sequence[str], layout: Layout, request: Request) -> InputError:

@@ -9,12 +9,13 @@ from typing import Any
 import pandas as pd
 
 from oddone._tables.options import DataOptions
-from oddone._tables.reading import basket_layout, baskets, binary, delimited, layout
+from oddone._tables.reading import basket_layout, baskets, binary, delimited
 from oddone._tables.reading.arff_files import open_arff
 from oddone._tables.reading.json_lines import open_json_lines
 from oddone._tables.reading.memory import open_object
 from oddone._tables.reading.source import Request, Source, Table
 from oddone._tables.reading.text import Stream, Text, opened
+from oddone._tables.reading.totals import without_totals
 from oddone._tables.schema import Role, Schema
 from oddone.contracts import Context
 
@@ -48,7 +49,7 @@ def _open_text(stream: Stream, request: Request) -> Source:
             or basket_layout.look_like_baskets(lines, cautious=between == " ")
         ):
             return baskets.open_lines(text, between, request)
-    return layout.without_totals(delimited.open_delimited(text, separator, request))
+    return without_totals(delimited.open_delimited(text, separator, request))
 
 
 _READERS: dict[str, Callable[[Stream, Request], Source]] = {

@@ -77,27 +77,31 @@ def infer(table: Table, cells: "pd.Series[Any]", name: str, role: Role | None) -
         return Column(name, role)
     if cells.dtype.kind == "M" and role in (None, "date"):
         return Column(name, "date")
-    if cells.dtype.kind in ("iuf" if table.named and not role else "biuf"):
+    bare = not table.named and table.counts == "row"
+    if cells.dtype.kind in ("biuf" if bare or role else "iuf"):
         measured = cells.dropna().to_numpy(np.float64)
         if role is None and len(measured):
-            role = _role_of_numbers(name, measured, len(cells)) if table.named else "number"
+            role = (
+                "number" if bare else _role_of_numbers(name, measured, cells.nunique(), len(cells))
+            )
         if role in ("number", "identifier"):
             return Column(name, role)
     survey = _Survey(table, cells)
-    role = role or _role_of_texts(table, name, survey)
+    role = role or _role_of_texts(table, name, survey, bare)
     if role == "category":
         return Column(name, role, _categories(table, name, survey))
-    readable = (
-        ~np.isnan(dates.parse_dates(survey.sample, "day-first"))
-        if role == "date"
-        else ~np.isnan(survey.numbers)
-    )
-    if role in ("number", "date") and survey.filled and not readable.any():
+    if survey.filled and not _readable(survey, role):
         raise InputError(
             f"Column {quoted(name)} of {table.request.name} is set to {role}, but holds only "
             f"other words, such as {quoted(survey.texts[0])}. Use {setting(name, 'category')}"
         )
     return Column(name, role, unit=survey.unit if role == "number" else "")
+
+
+def _readable(survey: _Survey, role: Role) -> bool:
+    if role == "date":
+        return not np.isnan(dates.parse_dates(survey.sample, "day-first")).all()
+    return role != "number" or not np.isnan(survey.numbers).all()
 
 
 def setting(name: str, role: Role) -> str:
@@ -106,38 +110,39 @@ def setting(name: str, role: Role) -> str:
     return f"--set {text}" if re.fullmatch(r"[\w.=-]+", text) else f"--set {text!r}"
 
 
-def _role_of_numbers(name: str, values: FloatArray, rows: int) -> Role:
-    if len(values) < max(2, 0.9 * rows) or not np.isfinite(values).all() or (values % 1).any():
+def _role_of_numbers(name: str, values: FloatArray, count: int, rows: int) -> Role:
+    """`count` says how many are distinct, since floats run long identifiers together."""
+    if len(values) < max(2, 0.9 * rows) or np.abs(values).max() > 1e30 or (values % 1).any():
         return "number"
-    different = np.unique(values)
-    count, span = len(different), different[-1] - different[0] + 1
+    repeats, span = len(values) - count, np.ptp(values) + 1
     if _ID.search(name):
-        return "identifier" if count >= 0.9 * len(values) or span > 2**53 else "category"
-    if count < len(values):
-        return "number"
+        return "identifier" if repeats <= 0.1 * len(values) else "category"
+    # Measurements this close together would repeat about count^2 / (2 span) times.
+    if count**2 / (2 * span) > 20 + 10 * repeats:
+        return "identifier"
     running = span == count and (count >= _ENOUGH or (count > 4 and (np.diff(values) == 1).all()))
-    # Measurements this close together would have given about count^2 / (2 span) equal pairs.
-    too_distinct = count**2 / (2 * span) > 20
-    return "identifier" if running or too_distinct or _SERIAL.search(name) else "number"
+    return "identifier" if not repeats and (running or _SERIAL.search(name)) else "number"
 
 
-def _role_of_texts(table: Table, name: str, survey: _Survey) -> Role:
+def _role_of_texts(table: Table, name: str, survey: _Survey, bare: bool) -> Role:
+    """A bare array was chosen to be data, so none of its columns is left out."""
     if not survey.filled:
         return "category"
     unique = len(survey.texts) >= max(2, 0.95 * survey.filled) and survey.filled > survey.rows / 2
     fitting = ~np.isnan(survey.numbers)
     if survey.mostly(fitting):
-        if not table.named:
+        if bare:
             return "number"
         if _are_codes(survey):
             return "identifier" if unique else "category"
         if survey.unit or (not fitting.all() and not _ID.search(name)):
             return "number"
-        return _role_of_numbers(
-            name, np.repeat(survey.numbers[fitting], survey.counts[fitting]), survey.rows
-        )
+        values = np.repeat(survey.numbers[fitting], survey.counts[fitting])
+        return _role_of_numbers(name, values, int(fitting.sum()), survey.rows)
     if survey.mostly(np.array([dates.looks_like_date(text) for text in survey.texts])):
         return "date"
+    if bare:
+        return "category"
     wordy = np.mean([len(text.split()) for text in survey.sample]) > 3
     if wordy and len(survey.texts) >= max(_ENOUGH, survey.filled / 2):
         return "ignored"

@@ -60,6 +60,7 @@ def as_text(value: object) -> str:
 
 def distinct(cells: "pd.Series[Any]") -> tuple[IntArray, list[Any]]:
     """Each cell's place among the column's distinct values, of which the last is the blank."""
+    values: Any
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes, values = cells.cat.codes.to_numpy(), cells.cat.categories
     else:

@@ -38,6 +38,10 @@ def test_new_items_are_named(read):
     assert read.score(training, path) == [["a", "b", "c", "!new"], [], ["!new", "!other"]]
 
 
+def test_items_that_keep_their_places(read):
+    assert read.rows("a,b,c\na,b,c\na,b\n" * 5)[2] == ["a", "b"]
+
+
 def test_a_lone_name_is_not_cut_at_its_spaces(read):
     assert read.score(read.fit(NAMES), "green tea\n") == [["!green tea"]]
 

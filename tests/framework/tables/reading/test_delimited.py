@@ -36,6 +36,7 @@ VARIATIONS = {
     "blank rows": "\n" + CLEAN.replace("red\n", "red\n\n  \n"),
     "rows of separators": CLEAN + ",,,\n",
     "title": "Sales report\n\n" + CLEAN,
+    "title with commas": "Sales, by day, by colour, in 2024\n\n" + CLEAN,
     "padded title": "Sales report,,,\n,,,\n" + CLEAN,
     "details": "Exported,2024-04-01\n" + CLEAN,
     "group names": "What,,How much,\n" + CLEAN,
@@ -126,12 +127,14 @@ def test_a_missing_file_is_refused_with_the_nearest_name(read):
 def test_one_column(read):
     training = read.fit("value\n1.5\n2\n")
     assert [column.name for column in training.schema.columns] == ["value"]
+    assert read.rows("Report\n\nvalue\n1.5\n2\n") == [["1.5"], ["2"]]
     assert read.rows("value\n1,5\n2,5\n", separator=";") == [["1.5"], ["2.5"]]
     assert read.rows("colour\ndark blue\nblue\nred\ndark red\n")[0] == ["dark blue"]
 
 
 def test_files_without_a_header_lose_no_row(read):
     assert read.rows("1.5,2\n3,4\n") == [["1.5", "2"], ["3", "4"]]
+    assert read.score(read.fit("1.5,2\n3,4\n"), "5.5,6\n") == [["5.5", "6"]]
     assert read.rows("3,red\n5,blue\n", header=0) == [["3", "red"], ["5", "blue"]]
 
 

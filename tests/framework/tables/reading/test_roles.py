@@ -12,6 +12,9 @@ CASES = {
     "a sample of running numbers": ("n", RNG.permutation(2 * N)[:N], "identifier"),
     "sparse numbers called id": ("customerId", RNG.permutation(10**5)[:N], "identifier"),
     "repeated numbers called id": ("shop_id", RNG.integers(1, 6, N), "category"),
+    "running numbers with a repeat": ("n", np.minimum(np.arange(N), N - 2), "identifier"),
+    "long numbers called id": ("id", 2**62 + np.arange(N), "identifier"),
+    "the largest floats": ("x", [1e308, -1e308] * (N // 2), "number"),
     "codes": ("ref", [f"A-{n:04}" for n in range(N)], "identifier"),
     "padded numbers": ("code", [f"{7 * n:05}" for n in range(N)], "identifier"),
     "distinct whole measurements": ("paid", RNG.permutation(10**5)[:N], "number"),
@@ -39,6 +42,7 @@ def test_a_role_is_the_same_from_a_frame_and_from_its_file(read, case):
 
 def test_an_array_has_no_identifiers(read):
     assert read.roles(np.arange(100).reshape(2, 50).T) == ["number", "number"]
+    assert read.roles(np.array([[f"A-{n}"] for n in range(50)])) == ["category"]
 
 
 def test_running_numbers_that_are_all_there_is_are_data(read):
