@@ -10,7 +10,6 @@ import numpy as np
 from attrs import frozen
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from oddone._evaluation.measures import ROC_RATES, TITLES
 from oddone._evaluation.results import Evaluation, Result
@@ -100,7 +99,7 @@ def _draw_noise(series: Sequence[Series], measure: str, name: str, figure: Figur
         band = np.clip([mean - sd, mean + sd], 0, 1)
         plot.fill_between(flips, *band, color=own.colour, alpha=0.2 / math.sqrt(len(series)), lw=0)
         plot.plot(flips, mean, color=own.colour, dashes=own.dashes, lw=1.8, marker="o", ms=5)
-    plot.set_xticks(flips, [f"{100 * flip:g}%" for flip in flips])
+    plot.set_xticks(flips)
 
 
 def _plot(figure: Figure, name: str, across: str) -> Axes:
@@ -108,5 +107,5 @@ def _plot(figure: Figure, name: str, across: str) -> Axes:
     plot.set(title=name, xlabel=across)
     plot.grid(linewidth=0.6)
     for axis in (plot.xaxis, plot.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0.0:g}%")
     return plot
