@@ -11,7 +11,7 @@ import pandas as pd
 
 from oddone._tables import limits
 from oddone._tables.reading.basket_layout import lines_above_baskets
-from oddone._tables.reading.delimited import SEPARATORS, given_separator, head_rows, records
+from oddone._tables.reading.fields import SEPARATORS, given_separator, head_rows, records
 from oddone._tables.reading.source import CHUNK_ROWS, BasketList, Request, Table
 from oddone._tables.reading.spelling import (
     as_text,

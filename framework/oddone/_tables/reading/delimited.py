@@ -1,11 +1,8 @@
 """CSV and TSV. pandas reads each regular block; the csv module reads the rest, line by line."""
 
-import csv
 import io
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,8 +10,8 @@ import pandas as pd
 
 from oddone._tables import limits
 from oddone._tables.reading import numbers
+from oddone._tables.reading.fields import head_rows, records
 from oddone._tables.reading.layout import (
-    HEAD_ROWS,
     Layout,
     Record,
     find_layout,
@@ -22,83 +19,14 @@ from oddone._tables.reading.layout import (
     wrong_width,
 )
 from oddone._tables.reading.source import Notation, Request, Table, by_place
-from oddone._tables.reading.spelling import quoted
 from oddone._tables.reading.text import Text, split_lines
 from oddone._tables.schema import Role
-from oddone.contracts import BoolArray, InputError
+from oddone.contracts import BoolArray
 
-SEPARATORS = ("\t", ";", "|", ",")
+_ARROW_STRINGS = getattr(pd.Series([""]).dtype, "storage", "") == "pyarrow"
+"""pandas reads words fastest as Arrow's strings or, without those, as categories."""
 _NO_DECIMAL = "\x01"
 """Until the decimal mark is settled, pandas may convert whole numbers only."""
-
-
-def given_separator(request: Request) -> str | None:
-    given = request.options.separator
-    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(given or "", given)
-    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
-        raise InputError(
-            f"data.separator must be one ASCII character, tab or space, not {quoted(given)}."
-        )
-    return separator
-
-
-def records(lines: Iterable[str], separator: str, first: int, request: Request) -> Iterator[Record]:
-    """The rows of some lines, of which the first has the number `first`."""
-    pending: list[str] = []
-
-    def remembered() -> Iterator[str]:
-        for line in lines:
-            pending.append(line)
-            yield line
-        pending.append("")
-
-    try:
-        for fields in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
-            if len(pending) > 1:
-                # A lone quotation mark would swallow the rows after it.
-                list(csv.reader(pending, delimiter=separator, skipinitialspace=True, strict=True))
-            if len(pending) > 1 or len(pending[0]) > limits.CELL:
-                subject = f"A cell on line {first} of {request.name}"
-                limits.check(max(map(len, fields), default=0), limits.CELL, subject, "characters")
-            yield first, fields
-            first += len(pending)
-            pending.clear()
-    except csv.Error:
-        if len(pending) == 1:
-            subject = f"A cell on line {first} of {request.name}"
-            limits.check(len(pending[0]), limits.CELL, subject, "characters")
-        raise InputError(
-            f"Line {first} of {request.name} opens a quotation mark that is not closed "
-            f"within {limits.CELL:,} characters, at the end of a cell."
-        ) from None
-
-
-def head_rows(text: Text, separator: str) -> list[Record]:
-    """The first rows, read leniently."""
-    reader = csv.reader(io.StringIO(text.head), delimiter=separator, skipinitialspace=True)
-    rows, line = [], 1
-    with suppress(csv.Error):  # It is reported when the rows are read in earnest.
-        for fields in islice(reader, HEAD_ROWS):
-            rows.append((line, fields))
-            line = reader.line_num + 1
-    return rows
-
-
-def find_separator(text: Text, request: Request) -> str:
-    """The separator that cuts the most lines into equally many fields."""
-    given = given_separator(request)
-    if given and (request.schema is None or given in text.head or len(request.expected) == 1):
-        return given
-
-    def regularity(separator: str) -> float:
-        widths = [len(row) for _, row in head_rows(text, separator) if "".join(row).strip()]
-        counts = Counter(width for width in widths if width > 1)
-        # A header that is not cut makes this one column, whose cells hold that character.
-        alone = separator != "," and 2 * counts.total() <= len(widths)
-        return 0 if alone else max(counts.values(), default=0) / max(len(widths), 1)
-
-    scores = {sep: regularity(sep) for sep in SEPARATORS if sep in text.head}
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
 
 
 def open_delimited(text: Text, separator: str, request: Request) -> Table:
@@ -155,12 +83,12 @@ class _Reader:
         width, columns = self.layout.width, len(self.layout.names)
         counted = [place for place in range(width) if roles.get(place) == "number"]
         try:
-            frame = self._parse(data, counted)
+            frame = self._parse(data, roles)
             # Left to itself pandas is fastest, but it would turn the code 007 into 7.
             worded = set(range(frame.shape[1])) - set(counted) - self.verbatim
             if retyped := {place for place in worded if not isinstance(frame.iat[0, place], str)}:
                 self.verbatim |= retyped
-                frame = self._parse(data, counted)
+                frame = self._parse(data, roles)
         except (ValueError, IndexError, OverflowError):
             return None
         if frame.shape != (len(ends), width) or not self._full(frame, data, counted):
@@ -169,17 +97,22 @@ class _Reader:
         self.line += len(frame)
         return frame.iloc[:, :columns] if columns < width else frame
 
-    def _parse(self, data: bytes, counted: Sequence[int]) -> pd.DataFrame:
-        blanks: dict[Any, list[str]] = {place: ["", "?", "NA"] for place in counted}
+    def _parse(self, data: bytes, roles: Mapping[int, Role]) -> pd.DataFrame:
+        blanks: dict[Any, Any] = {p: ["", "?", "NA"] for p in roles if roles[p] == "number"}
+        kinds: dict[Any, Any] = {p: "category" for p in roles if roles[p] == "category"}
+        kinds = ({} if _ARROW_STRINGS else kinds) | dict.fromkeys(self.verbatim, str)
+        # Skipping spaces slows pandas by half, even where there are none.
+        starts = (b"\n ", f"{self.separator} ".encode())
+        spaced = b" " in data and (data[:1] == b" " or any(start in data for start in starts))
         return pd.read_csv(
             io.BytesIO(data),
             sep=self.separator,
             header=None,
-            dtype=dict.fromkeys(self.verbatim, str) or None,
+            dtype=kinds or None,
             decimal=self.notation.decimal or _NO_DECIMAL,
             keep_default_na=False,
             na_values=blanks,
-            skipinitialspace=True,
+            skipinitialspace=spaced,
             low_memory=False,
         )
 

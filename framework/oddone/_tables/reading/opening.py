@@ -11,6 +11,7 @@ import pandas as pd
 from oddone._tables.options import DataOptions
 from oddone._tables.reading import basket_layout, baskets, binary, delimited
 from oddone._tables.reading.arff_files import open_arff
+from oddone._tables.reading.fields import find_separator, head_rows
 from oddone._tables.reading.json_lines import open_json_lines
 from oddone._tables.reading.memory import open_object
 from oddone._tables.reading.source import Request, Source, Table
@@ -34,11 +35,11 @@ def open_source(
 
 def _open_text(stream: Stream, request: Request) -> Source:
     text = Text(stream, request)
-    separator = delimited.find_separator(text, request)
-    in_baskets = basket_layout.stated_as_baskets(delimited.head_rows(text, separator), request)
+    separator = find_separator(text, request)
+    in_baskets = basket_layout.stated_as_baskets(head_rows(text, separator), request)
     if in_baskets is not False:
         between = baskets.basket_separator(text, stream.suffix, request)
-        lines = delimited.head_rows(text, between)
+        lines = head_rows(text, between)
         numbered = baskets.holds_only_digits(text) and not request.options.separator
         if (
             in_baskets

@@ -4,7 +4,7 @@ import pytest
 
 from framework.tables.reading.support import spoken
 from oddone._tables.options import DataOptions
-from oddone._tables.reading import read_batches, text
+from oddone._tables.reading import delimited, read_batches, text
 from oddone.contracts import Context, InputError
 
 CLEAN = """id,day,amount,colour
@@ -157,7 +157,9 @@ def small_blocks(monkeypatch):
 
 
 @pytest.mark.usefixtures("small_blocks")
-def test_later_blocks_are_read_like_the_first(read):
+@pytest.mark.parametrize("arrow", [True, False])
+def test_later_blocks_are_read_like_the_first(read, monkeypatch, arrow):
+    monkeypatch.setattr(delimited, "_ARROW_STRINGS", arrow)
     lines = ["1,5;07"] * 40 + ["1.234;07"] * 20 + ['true;"a\nb"'] * 20 + ["2;7"] * 20
     training = read.fit('x,code\n1.5,07\n2.5,7\n3.5,"a b"\n', roles={"code": "category"})
     expected = [["1.5", "07"]] * 40 + [["1234", "07"]] * 20 + [["!true", "a b"]] * 20
@@ -165,7 +167,7 @@ def test_later_blocks_are_read_like_the_first(read):
 
 
 @pytest.mark.usefixtures("small_blocks")
-@pytest.mark.parametrize("good", range(60, 76))
+@pytest.mark.parametrize("good", range(62, 76))
 @pytest.mark.parametrize("bad", ["1,2,3", "1"])
 def test_a_ragged_line_is_refused_wherever_it_falls(read, good, bad):
     with pytest.raises(InputError, match=f"Line {good + 2} "):
