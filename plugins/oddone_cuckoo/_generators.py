@@ -53,8 +53,8 @@ class CuckooKMeans:
     """A row is as normal as the labels in its cluster, by k-means with cuckoo search."""
 
     k: int = option(10, _K_HELP, at_least(1))
-    nests: int = option(4, "How many sets of centres the search keeps.", within(2, 1000))
-    generations: int = option(60, "How many times each nest lays an egg.", at_least(0))
+    nests: int = option(8, "How many sets of centres the search keeps.", within(2, 1000))
+    generations: int = option(30, "How many times each nest lays an egg.", at_least(0))
     mark: float = option(
         0.0,
         "Relabel as anomalies this share of the normal rows: those farthest from their centres.",

@@ -1,6 +1,6 @@
 """The boundary `nndd` (Tax, "One-class classification", 2001) and its fitted record.
 
-A row counts as a neighbour by its normality, so "the k nearest" are the nearest rows whose
+A normal row counts as a neighbour by its normality, so "the k nearest" are the nearest rows whose
 normalities add up to k.
 """
 
@@ -28,7 +28,6 @@ from oddone.kernels import distinct_rows
 if TYPE_CHECKING:
     from oddone_nndd._search import Search
 
-_LEAST_WEIGHT = 1 / 32
 _LARGEST_K = 50
 _LIKELIHOOD_ROWS = 1000
 _PAIRS = 1 << 20
@@ -84,7 +83,7 @@ class Neighbourhood:
     ) -> Iterator[tuple[IntArray, IntArray, FloatArray, FloatArray]]:
         """Groups of rows, with neighbours, distances and weights enough to add up to `total`."""
         pending = np.arange(len(values))
-        count = int(np.ceil(total / min(1, self.weights.mean())))
+        count = int(np.ceil(min(total / min(1, self.weights.mean()), len(self.weights))))
         while len(pending):
             count = min(count, len(self.weights))
             short = []
@@ -143,12 +142,14 @@ class Nndd:
     max_rows: int = option(50_000, "Train on a seeded subset of this many rows.", at_least(2))
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Neighbourhood:
-        kept = labels.normality >= _LEAST_WEIGHT
-        if not kept.any():
+        # However light, a doubted row would still be the nearest neighbour of anomalies like it.
+        belief = labels.normality * ~labels.anomalous
+        kept = belief >= belief.max() / 2
+        if not belief.any():
             raise InputError("The memberships leave no normal row to serve as a neighbour.")
         values = features.values if kept.all() else features.values[kept]
         first, places = distinct_rows(values)
-        weights = np.bincount(places, labels.normality[kept]).astype(np.float64)
+        weights = np.bincount(places, belief[kept]).astype(np.float64)
         # An indicator that is never set costs nothing to search, and may then take any value.
         is_set = values != 0
         indicators = features.indicators & is_set.any(axis=0) & (is_set == values).all(axis=0)

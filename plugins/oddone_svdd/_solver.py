@@ -1,5 +1,6 @@
 """The dual that every SVDD shares, solved a block of rows at a time with no kernel cache."""
 
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -11,8 +12,11 @@ from oddone_svdd._smo import smo
 
 _BLOCK = 1024
 _STEPS = 20_000
-_ROUNDS = 40
-_DENSITY_ROWS = 256
+_PATIENCE = 15
+_RELAXATION = 1.4
+_NOTABLE = 1e4
+_THINNING = 8
+_ROUGH = 1e3
 _CHUNK = 4096
 
 
@@ -55,32 +59,47 @@ def solve(dual: Dual, tolerance: float, context: Context) -> FloatArray:
 
             return np.concatenate(context.map(chunk, range(0, len(dual.points), _CHUNK)))
 
-        # Rounding in the largest gradient sets a limit to what can be asked.
-        tolerance = max(tolerance, 1e-14 * abs(dual.linear).max(), 1e-200)
-        weights = _fill(dual.upper, dual.linear - pull(_rough_centre(dual.upper, context)))
+        rng = context.rng()
+        weights = _fill(dual.upper, dual.linear - pull(_rough_centre(dual, tolerance, rng)))
         gradient = dual.linear - pull(weights)
-        for _ in range(_ROUNDS + _ROUNDS * len(weights) // _BLOCK):
+        # Rounding in the largest gradient sets a limit to what can be asked.
+        accepted = asked = max(tolerance, 1e-14 * abs(dual.linear).max(), 1e-200)
+        for rounds in count():
             rising = np.where(weights < dual.upper, gradient, -np.inf)
             falling = np.where(weights > dual.lower, gradient, np.inf)
             gap = rising.max() - falling.min()
-            if gap <= tolerance:
-                return weights
-            block = _violators(rising, falling)
+            if not gap > accepted:
+                break
+            block = _violators(rising, falling, rng)
             # A block's exact optimum is wasted while the rows outside it are far from theirs.
-            aim = tolerance / 2 if len(block) == len(weights) else max(tolerance / 2, gap / 100)
+            aim = asked / 2 if len(block) == len(weights) else max(asked / 2, gap / 100)
             moved = _optimise(dual, block, weights, gradient, aim)
             gradient -= pull(moved - weights)
             weights = moved
-    context.note("The SVDD solver reached its limit of steps before its tolerance.")
+            # Where the optimum is nearly flat, the last digits cost far more than all the rest.
+            if rounds >= _PATIENCE + 4 * len(weights) // _BLOCK:
+                accepted *= _RELAXATION
+    if gap > _NOTABLE * asked:
+        context.note("The SVDD solver stopped well short of its tolerance. A larger nu may help.")
     return weights
 
 
-def _violators(rising: FloatArray, falling: FloatArray) -> IntArray:
-    """The rows that gain most by rising and by falling."""
+def _violators(rising: FloatArray, falling: FloatArray, rng: np.random.Generator) -> IntArray:
+    """The rows that gain most by rising and by falling, and a draw of the others that gain.
+
+    The worst violators tend to lie side by side, and alone they would allow only short steps.
+    """
     if len(rising) <= _BLOCK:
         return np.arange(len(rising))
     half = _BLOCK // 2
-    return np.union1d(np.argpartition(-rising, half)[:half], np.argpartition(falling, half)[:half])
+    risers, fallers = np.argsort(-rising)[:half], np.argsort(falling)[:half]
+    # The level parts the rows that would rise from those that would fall.
+    crossed = np.flatnonzero(rising[risers] > falling[fallers])[-1]
+    level = (rising[risers[crossed]] + falling[fallers[crossed]]) / 2
+    breach = np.maximum(rising - level, level - falling)
+    urgency = np.where(breach >= 0, rng.random(len(breach)), breach)
+    urgency[risers[: half // 4]] = urgency[fallers[: half // 4]] = np.inf
+    return np.sort(np.argpartition(-urgency, _BLOCK)[:_BLOCK])
 
 
 def _optimise(
@@ -96,11 +115,17 @@ def _optimise(
     return moved
 
 
-def _rough_centre(upper: FloatArray, context: Context) -> FloatArray:
-    """Weights on a few normal rows. The rows farthest from that centre have the lowest density."""
-    rows = context.rng().permutation(np.flatnonzero(upper))[:_DENSITY_ROWS]
-    weights = np.zeros(len(upper))
-    weights[rows] = upper[rows] / upper[rows].sum()
+def _rough_centre(dual: Dual, tolerance: float, rng: np.random.Generator) -> FloatArray:
+    """The weights that solve the problem for a sample. Its remote rows are nearly the true ones."""
+    size = len(dual.upper)
+    if size <= 2 * _BLOCK:
+        return dual.upper / dual.upper.sum()
+    rows = np.union1d(rng.choice(size, size // _THINNING, replace=False), dual.upper.argmax())
+    scale = dual.upper.sum() / dual.upper[rows].sum()
+    bounds = scale * dual.lower[rows], scale * dual.upper[rows]
+    weights = np.zeros(size)
+    sample = Dual(dual.kernel, dual.points[rows], dual.linear[rows], *bounds)
+    weights[rows] = solve(sample, _ROUGH * tolerance, Context())
     return weights
 
 

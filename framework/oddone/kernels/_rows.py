@@ -8,7 +8,8 @@ from oddone.contracts import BoolArray, FloatArray, IntArray
 def distinct_rows(values: FloatArray) -> tuple[IntArray, IntArray]:
     """The first row of each set of equal rows, ascending, and each row's place among those."""
     seen: dict[bytes, int] = {}
-    twins = [seen.setdefault(row.tobytes(), number) for number, row in enumerate(values)]
+    # Adding 0 turns -0.0 into 0.0.
+    twins = [seen.setdefault((row + 0.0).tobytes(), number) for number, row in enumerate(values)]
     return np.unique(np.array(twins, np.int64), return_inverse=True)
 
 
