@@ -14,12 +14,14 @@ from statistics import NormalDist
 SEED = 2011
 LAST_YEAR, THIS_WEEK = 3_000, 250
 KNOWN_CASES = ["hypothyroidism", "MCADD"] * 4
+# The row of last-year.csv in which a healthy baby has the wrong label.
+MISLABELLED = 1_500
 
 # By row of this-week.csv: the baby that it starts from, and what is planted in it.
 PLANTED = {
     # Two diseases, like the known cases.
-    23: ("maternity", {"TSH": 143.0, "T4": 31}),
-    88: ("maternity", {"C8": 7.4, "C10": 0.92}),
+    23: ("maternity", {"TSH": 143.0, "T4": 14}),
+    88: ("maternity", {"C8": 1.35, "C10": 0.41}),
     # A disease with no known case.
     131: ("home", {"phenylalanine": 1140}),
     # A typing error: one digit too many.
@@ -65,9 +67,9 @@ class Babies:
 
     def ill(self, diagnosis: str) -> dict[str, object]:
         if diagnosis == "MCADD":
-            signs = {"C8": round(self.near(5, 0.5), 2), "C10": round(self.near(0.7, 0.3), 2)}
+            signs = {"C8": round(self.near(1.1, 0.2), 2), "C10": round(self.near(0.32, 0.15), 2)}
         else:
-            signs = {"TSH": round(self.near(110, 0.5), 1), "T4": round(self.near(40, 0.3))}
+            signs = {"TSH": round(self.near(110, 0.2), 1), "T4": round(self.near(25, 0.3))}
         return self.healthy() | signs | {"diagnosis": diagnosis}
 
 
@@ -85,6 +87,7 @@ def main(folder: Path) -> None:
     last_year = [babies.healthy() | {"diagnosis": "healthy"} for _ in range(LAST_YEAR)]
     for number, diagnosis in enumerate(KNOWN_CASES):
         last_year[170 + 361 * number] = babies.ill(diagnosis)
+    last_year[MISLABELLED - 1]["diagnosis"] = "MCADD"
     this_week = [babies.healthy() for _ in range(THIS_WEEK)]
     for row, (place, planted) in PLANTED.items():
         this_week[row - 1] = babies.healthy(place) | planted

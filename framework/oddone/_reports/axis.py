@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from oddone._reports.page import number
 from oddone.contracts import FloatArray
 
-# The even part stretches to at most this many times the span of the ordinary rows.
-_REACH = 4
-_TAIL_SHARE = 0.2
+# In spans of the ordinary rows: how far the even part stretches for any row, and for a landmark.
+_NEAR, _FAR = 3, 20
+_TAIL_SHARE = 0.25
+_TIED, _NEAR_ZERO = 1e-6, 1e-12
 
 
 @frozen(eq=False)
@@ -25,22 +26,26 @@ class Axis:
     high: float
 
     @classmethod
-    def of(cls, normal: FloatArray, shown: FloatArray, threshold: float, bins: int) -> Self:
-        """Reach all that is `shown`. An edge falls on the threshold, so no bin straddles it."""
+    def of(
+        cls, normal: FloatArray, shown: FloatArray, marks: FloatArray, threshold: float, bins: int
+    ) -> Self:
+        """Reach all that is `shown`, and keep the threshold and `marks` in the even part if near.
+
+        An edge falls on the threshold, so that no bin holds both passed and flagged scores.
+        """
+        marks = np.append(marks, [threshold] if math.isfinite(threshold) else [])
         start, stop = np.quantile(normal, [0.05, 0.95])
-        least, most = min(shown.min(), start), max(shown.max(), stop)
-        span = stop - start
-        if span <= 1e-6 * abs(stop):
+        shown = np.concatenate([shown, marks, [start, stop]])
+        least, most, span = shown.min(), shown.max(), stop - start
+        if span <= _TIED * abs(stop) + _NEAR_ZERO:
+            # The normal rows tie, so the nearest other score sets the scale.
             apart = np.abs(shown - stop)
-            apart = apart[apart > 1e-6 * abs(stop)]
-            span = min(apart.min() * 4 if len(apart) else np.inf, abs(stop) or 1.0)
-            least, most = min(least, start - span / 8), max(most, stop + span / 2)
+            span = min(apart[apart > _TIED * abs(stop) + _NEAR_ZERO], default=abs(stop) or 1.0)
+            least, most = min(least, start - span / 4), max(most, stop + span / 2)
         low = least if least >= start - span else start - span / 2
-        high = most
-        if most > stop + _REACH * span:
-            high = stop + 2 * span
-            if threshold < stop + _REACH * span:
-                high = min(most, max(high, threshold + span / 2))
+        wanted = marks[marks < stop + _FAR * span].max(initial=stop + span)
+        roomy = most <= max(stop + _NEAR * span, wanted + (wanted - low) / 2)
+        high = most if roomy else wanted + (wanted - low) / 8
         step = (high - low) / bins
         anchor = threshold if low <= threshold <= high else low
         first, last = math.floor((low - anchor) / step) - 1, math.floor((high - anchor) / step) + 1
@@ -65,7 +70,7 @@ class Axis:
         even = np.asarray(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
         digits = 2 + math.ceil(math.log10(np.abs(even).max() / (even[1] - even[0])))
         even = np.where(np.abs(even) < 1e-9 * (even[1] - even[0]), 0.0, even)
-        farthest = math.ceil(math.log10(np.abs(self.edges).max()))
+        farthest = math.floor(math.log10(np.abs(self.edges).max()))
         far = [
             s * m * 10.0**p for m in (1, 5, 2) for p in range(farthest, -13, -1) for s in (1, -1)
         ]

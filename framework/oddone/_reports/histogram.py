@@ -21,6 +21,9 @@ CANTELLI_RATES = (0.1, 0.05, 0.01)
 # Of a panel's height: one row among a million must still show.
 _LEAST_BAR = 0.045
 _HEADROOM = 1.5
+# Fewer rows than this have no shape that is worth stretching the axis for.
+_MANY = 30
+_WIDE_BINS, _NARROW_BINS = 80, 36
 
 
 @frozen(eq=False)
@@ -57,26 +60,26 @@ class Histogram:
             )
         return cls(tuple(panels), state.normal_scores, threshold)
 
-    def axis(self, bins: int = 64) -> Axis:
-        marks = [self.threshold.value]
+    def axis(self, bins: int = _WIDE_BINS) -> Axis:
+        marks = [panel.rows.quantile(0.95) for panel in self.panels if panel.rows.total >= _MANY]
         if curve := self.threshold.landscape:
             marks += [curve.mean, curve.mean + 2.5 * curve.sd]
-        shown = np.concatenate([*(panel.rows.scores for panel in self.panels), marks])
-        return Axis.of(self.normal, shown[np.isfinite(shown)], self.threshold.value, bins)
+        shown = np.concatenate([panel.rows.scores for panel in self.panels])
+        return Axis.of(self.normal, shown, np.array(marks), self.threshold.value, bins)
 
     @property
     def squeezed(self) -> bool:
         axis = self.axis()
         return bool(axis.edges[0] < axis.low or axis.high < axis.edges[-1])
 
-    def cantelli_lines(self, axis: Axis) -> dict[float, float]:
-        """The scores at which Cantelli's bound gives each rate, where they can be told apart."""
+    def cantelli_lines(self, axis: Axis, room: float = 0.035) -> dict[float, float]:
+        """Where Cantelli's bound gives each rate. Each needs `room`, a share of the axis."""
         mean, deviation = self.normal.mean(), self.normal.std()
         lines, taken = {}, [float(axis.place(self.threshold.value))]
         for rate in CANTELLI_RATES if deviation > 1e-9 * abs(mean) else ():
             score = float(mean + math.sqrt(1 / rate - 1) * deviation)
             place = float(axis.place(score))
-            if place < axis.bins and all(abs(place - other) > 2.5 for other in taken):
+            if place < axis.bins and all(abs(place - other) > axis.bins * room for other in taken):
                 lines[rate] = score
                 taken.append(place)
         return lines
@@ -86,13 +89,13 @@ class Histogram:
             map(_caption, self.panels)
         )
         height = 84 + (190 if len(self.panels) == 1 else 96 * len(self.panels))
-        return svg.chart(partial(self._draw, width=width), width, height, description)
+        return svg.chart(partial(self.draw, width=width), width, height, description)
 
-    def _draw(self, figure: Figure, width: int) -> None:
-        axis = self.axis(64 if width > 600 else 32)
+    def draw(self, figure: Figure, width: int) -> None:
+        axis = self.axis(_WIDE_BINS if width > 600 else _NARROW_BINS)
         plots = figure.subplots(len(self.panels), sharex=True, squeeze=False)[:, 0]
         cut = float(axis.place(self.threshold.value))
-        lines = {r: float(axis.place(s)) for r, s in self.cantelli_lines(axis).items()}
+        lines = {r: float(axis.place(s)) for r, s in self.cantelli_lines(axis, 33 / width).items()}
         for plot, panel in zip(plots, self.panels, strict=True):
             _draw_panel(plot, panel, axis, self.threshold.value)
             plot.axvline(cut, ymax=0.74, color=svg.INK, linewidth=1.4)
@@ -102,13 +105,12 @@ class Histogram:
         ticks = axis.ticks(width // 85)
         plots[-1].set_xticks(list(ticks), list(ticks.values()))
         plots[-1].tick_params(bottom=True)
-        unit = "Score: higher is odder"
-        plots[-1].set(xlim=(0, axis.bins), xlabel=unit)
+        plots[-1].set(xlim=(0, axis.bins), xlabel="Score: higher is odder")
 
     def _label(self, plot: Axes, axis: Axis, cut: float, lines: dict[float, float]) -> None:
         above = plot.get_xaxis_transform()
         side = "left" if cut < 0.2 * axis.bins else "right" if cut > 0.8 * axis.bins else "center"
-        label = f"Threshold {number(self.threshold.value)}"
+        label = f"Threshold {number(self.threshold.value, 4)}"
         plot.text(cut, 0.77, label, transform=above, ha=side, weight="bold")
         for rate, place in lines.items():
             style = {"size": 11, "color": svg.MUTED, "va": "top"}
@@ -125,7 +127,7 @@ def _draw_panel(plot: Axes, panel: Panel, axis: Axis, threshold: float) -> None:
     scores = np.where(rows.flags, rows.scores, np.minimum(rows.scores, threshold))
     bins = np.clip(np.searchsorted(axis.edges, scores) - 1, 0, axis.bins - 1)
     every, flagged = (np.bincount(bins, rows.counts * w, axis.bins) for w in (1, rows.flags))
-    tallest = max(every.max(), 1)
+    tallest = max(every.max(), 3)
     for counts, colour in ((every, panel.colour), (flagged, panel.flagged_colour)):
         filled = np.flatnonzero(counts)
         heights = np.maximum(counts[filled] / tallest, _LEAST_BAR)

@@ -13,7 +13,7 @@ _LONGEST_TEXT = 600
 
 def number(value: float, digits: int = 3) -> str:
     """About that many digits, and an exponent only where a number is very large or small."""
-    if 10**digits <= abs(value) + 0.5 < 1e7:
+    if 10 ** (digits - 1) <= abs(value) < 1e7:
         return f"{value:,.0f}"
     mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa

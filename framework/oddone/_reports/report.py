@@ -8,17 +8,19 @@ import numpy as np
 import pandas as pd
 
 from oddone._explain import Explainer, Explanation
+from oddone._explain.records import NamedPattern
 from oddone._fitting.model import Fitted
 from oddone._fitting.verdicts import Verdicts
 from oddone._reports.listed_rows import ListedRow
 from oddone._reports.score_counts import ScoreCounts
-from oddone.contracts import Context
+from oddone.contracts import BoolArray, Context
 
 LISTED = 500
 EXPLAINED = 100
 SUSPECTS = 50
 PATTERNS = 10
 NEAREST = 5
+_CHANCE = 0.05
 
 
 class Report:
@@ -59,6 +61,7 @@ class Report:
             fitted=fitted,
             scored=self._scored,
             own_rows=self._own_rows,
+            by_chance=self._by_chance(),
             histogram=histogram,
             axis=histogram.axis(),
             identifiers=self._identifiers,
@@ -67,9 +70,25 @@ class Report:
             suspects={
                 row: self._suspects.get(row) for row in fitted.state.suspect_labels[:SUSPECTS]
             },
-            patterns=self._explainer.main_patterns(PATTERNS),
+            patterns=self._main_patterns(),
             **_model_facts(fitted),
         )
+
+    def _by_chance(self) -> bool:
+        """Whether normal rows alone might give so many flags, given the held-out rows' flags."""
+        from scipy.special import betainc
+
+        scored, normal = self._scored, self._fitted.state.normal_scores
+        alarms = int(self._fitted.threshold.flags(normal).sum())
+        # If both have one rate, each flag falls among the scored rows with their share's chance.
+        share = scored.total / (scored.total + len(normal))
+        return not scored.flagged or bool(betainc(scored.flagged, alarms + 1, share) > _CHANCE)
+
+    def _main_patterns(self) -> list[NamedPattern]:
+        """Those that cover the most cells, since the most used are often mere pairs."""
+        common = self._explainer.main_patterns(20 * PATTERNS)
+        largest = sorted(common, key=lambda pattern: -pattern.usage * len(pattern.items))
+        return sorted(largest[:PATTERNS], key=lambda pattern: -pattern.usage)
 
     def _explain(self, rows: list[ListedRow], context: Context) -> dict[int, Explanation]:
         explanations = {}
@@ -81,7 +100,7 @@ class Report:
 
 
 def _oddest(
-    kept: list[ListedRow], verdicts: Verdicts, table: pd.DataFrame, among: Any, limit: int
+    kept: list[ListedRow], verdicts: Verdicts, table: pd.DataFrame, among: BoolArray, limit: int
 ) -> list[ListedRow]:
     """The highest scores so far, falling. Of tied rows the earlier comes first."""
     scores = verdicts.scores
@@ -97,7 +116,7 @@ def _model_facts(fitted: Fitted) -> dict[str, Any]:
         roles[column.role].append(column.name)
     return {
         "roles": roles,
-        "recipe": str(fitted.recipe).splitlines(),
+        "recipe": str(fitted.recipe).split("\n"),
         "detectors": [detector.use for detector in scorer.detectors],
         "cover_is_score": scorer.in_bits and len(scorer.detectors[0].members) == 1,
     }

@@ -36,6 +36,9 @@ class ScoreCounts:
         merged = np.bincount(group, counts).astype(float)
         return ScoreCounts(self.centre, self.scale, scores[first], flags[first], merged)
 
+    def quantile(self, share: float) -> float:
+        return float(np.quantile(self.scores, share, method="inverted_cdf", weights=self.counts))
+
     @property
     def total(self) -> int:
         return int(self.counts.sum())

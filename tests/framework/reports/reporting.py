@@ -1,0 +1,40 @@
+"""Small tables, and reports of them made as the commands make them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+import oddone
+from oddone._api.results import deliver
+from oddone._api.scoring import verdicts_of
+from oddone._recipes.registry import installed
+from oddone._storage.model_file import read_model
+from oddone.contracts import Context
+
+FRUIT = [("lemon", "yellow", "sour"), ("cherry", "red", "sweet"), ("lime", "green", "sour")]
+
+
+def fruit(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        [FRUIT[kind] for kind in rng.integers(3, size=rows)], columns=["kind", "colour", "taste"]
+    )
+    table.insert(0, "crate_id", [f"C{seed}-{row:04}" for row in range(1, rows + 1)])
+    return table.assign(grams=rng.normal(100, 10, rows).round())
+
+
+def fit(folder, data, recipe, **options):
+    oddone.fit(data, recipe, **options).save(folder / "model.oddone")
+    return read_model(folder / "model.oddone", installed())
+
+
+def report(path, fitted, data, title="crates.csv"):
+    deliver(fitted, verdicts_of(fitted, data, Context()), Context(), None, path, title)
+    return path
+
+
+def words(path, start="<body>", stop="</main>"):
+    """The text between two pieces of the page's markup."""
+    markup = path.read_text("utf-8").partition(start)[2].partition(stop)[0]
+    return " ".join(re.sub("<[^>]*>", "", markup).split())

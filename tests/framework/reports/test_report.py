@@ -1,0 +1,191 @@
+"""What the report says, and what it keeps."""
+
+import gc
+import re
+import subprocess
+import sys
+import weakref
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from framework.reports.reporting import fit, fruit, report, words
+from oddone._api.results import deliver
+from oddone._cli import main
+from oddone._explain import Explainer
+from oddone._fitting.verdicts import judge
+from oddone._reports.listed_rows import ListedRow
+from oddone._reports.report import Report
+from oddone._reports.scores_file import scores_table
+from oddone._tables.reading import read_batches
+from oddone.contracts import Context
+
+
+@pytest.fixture(scope="module")
+def fitted(tmp_path_factory):
+    return fit(tmp_path_factory.mktemp("model"), fruit(600), "oc3")
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "report.html"
+
+
+def stream(fitted, data, size):
+    batches = read_batches(data, fitted.state.schema, fitted.recipe.data, Context(), size)
+    return (judge(fitted, batch, Context()) for batch in batches)
+
+
+def listed(path):
+    return [int(row) for row in re.findall(r'id="row-(\d+)"', path.read_text("utf-8"))]
+
+
+def labelled():
+    crates = fruit(400).assign(grade="good")
+    crates.loc[:11, ["grams", "grade"]] = [[300.0 + 5 * row, "bad"] for row in range(12)]
+    crates.loc[200, ["grams", "grade"]] = 100.0, "bad"
+    return crates
+
+
+def test_the_verdict_sets_the_flags_beside_the_false_alarms_expected(tmp_path, path):
+    rng = np.random.default_rng(0)
+    fitted = fit(tmp_path, rng.normal(size=(999, 2)), "nndd", settings={"threshold.rate": 0.02})
+    rows = rng.normal(size=(500, 2))
+    text = words(report(path, fitted, rows))
+    assert f"{len(listed(path))} of 500 rows look odd." in text
+    assert "Expect about 10 false alarms among 500 normal rows" in text
+    assert "could be chance" in text
+    rows[:25] += 50
+    assert "chance alone does not explain" in words(report(path, fitted, rows))
+
+
+def test_training_scores_promise_nothing(tmp_path, path):
+    fitted = fit(tmp_path, fruit(200), "oc3", settings={"calibrate.folds": 0})
+    text = words(report(path, fitted, fruit(5)))
+    assert "there may be many more false alarms" in text
+    assert "Expect" not in text
+    assert "had not seen" not in text
+
+
+def test_with_nothing_flagged_the_nearest_rows_are_shown(fitted, path):
+    text = words(report(path, fitted, fruit(40, seed=1).assign(grams=100)))
+    assert "None of the 40 rows is flagged." in text
+    assert "The least usual rows" in text
+    assert len(listed(path)) == 5
+
+
+def test_no_rows_at_all(fitted, path):
+    deliver(fitted, [], Context(), None, path, "empty.csv")
+    assert "There are no rows to judge." in words(path)
+    assert listed(path) == []
+
+
+def test_a_stray_word_is_listed_in_its_own_spelling(fitted, path):
+    crates = fruit(40, seed=1).assign(grams="100")
+    crates.loc[30, "grams"] = "heavy"
+    assert "grams = heavy" in words(report(path, fitted, crates), "Its values")
+    assert listed(path) == [31]
+
+
+def test_the_model_is_described(fitted, path):
+    report(path, fitted, fruit(5))
+    text = words(path, '<section id="model">')
+    assert "Numbers grams Categories kind colour taste Identifiers, not scored crate_id" in text
+    assert "identifies rows" in text
+    assert "[threshold] use = &#34;cantelli&#34; rate = 0.1" in text
+    assert "kind = cherry" in words(path, '<section id="patterns">', "</section>")
+
+
+def test_a_boundary_shows_its_descent_and_a_blend_its_shares(tmp_path, path):
+    crates = fruit(3, seed=1).assign(grams=[100, 1e12, 100])
+    text = words(report(path, fit(tmp_path, fruit(200), "nndd"), crates))
+    assert "As it is" in text
+    assert "change grams from" in text
+    assert "Its cover" not in text
+    blend = {"compressor": {"use": "slim"}, "boundary": {"use": "nndd"}}
+    text = words(report(path, fit(tmp_path, fruit(200), blend), crates))
+    assert re.search(r"sum of: slim \S+, nndd \S+\.", text)
+    assert "Its cover" in text
+    assert "The total is the score" not in text
+
+
+def test_training_rows_show_their_suspects_and_the_landscape(tmp_path, path):
+    labelled().to_csv(tmp_path / "crates.csv", index=False)
+    options = ["--recipe", "oc3", "--label", "grade", "--normal", "good", "--report", str(path)]
+    options += ["--set", "threshold.use=landscape", "-o", str(tmp_path / "model.oddone")]
+    result = CliRunner().invoke(main, ["fit", str(tmp_path / "crates.csv"), *options])
+    assert result.exit_code == 0, result.output
+    assert "Row 201 C0-0201" in words(path, '<section id="suspects">', "</section>")
+    text = words(path)
+    assert "set from these same scores" in text
+    assert "Known anomalies: 13 rows, 12 flagged" in text
+    assert "The curve estimates" in text
+
+
+def test_suspects_of_the_training_file_are_not_taken_for_rows_of_another(tmp_path, path):
+    crates = labelled()
+    fitted = fit(tmp_path, crates.drop(columns="grade"), "oc3", labels=crates["grade"] == "bad")
+    report(path, fitted, fruit(300, seed=1))
+    text = words(path, '<section id="suspects">', "</section>")
+    assert "numbered as in the training file" in text
+    assert text.endswith("Row 201")
+    assert "catches 12 of the 13 known anomalies" in words(path)
+
+
+def test_the_oddest_rows_of_all_batches_are_listed_and_the_cut_is_stated(fitted, path, monkeypatch):
+    monkeypatch.setattr("oddone._reports.report.LISTED", 12)
+    monkeypatch.setattr("oddone._reports.report.EXPLAINED", 3)
+    grams = np.random.default_rng(0).permutation(200) * 1000 + 1000
+    crates = fruit(200, seed=1).assign(grams=grams, kind="lime", colour="green", taste="sour")
+    deliver(fitted, stream(fitted, crates, 17), Context(), None, path, "crates.csv")
+    assert listed(path) == (np.argsort(-grams)[:12] + 1).tolist()
+    text = words(path)
+    assert "Only the oddest 12 of the 200 are listed" in text
+    assert "The oddest 3 are explained in full" in text
+    assert text.count("What would make it pass") == 3
+
+
+def test_the_same_input_gives_the_same_file(fitted, tmp_path):
+    crates = fruit(20, seed=1).assign(grams=[100] * 19 + [999])
+    first, second = (report(tmp_path / name, fitted, crates) for name in ("a.html", "b.html"))
+    assert first.read_bytes() == second.read_bytes()
+
+
+def test_no_batch_is_kept(fitted):
+    explainer, arrays = Explainer(fitted), []
+    page = Report(fitted, explainer, "crates.csv")
+    for verdicts in stream(fitted, fruit(90, seed=1).assign(grams=999), 30):
+        table = scores_table(verdicts, explainer)
+        page.add(verdicts, table)
+        batch = verdicts.batch
+        arrays += map(weakref.ref, (table, verdicts.shares, batch.rows.values, batch.identifiers))
+    del verdicts, table, batch
+    gc.collect()
+    assert [array() for array in arrays] == [None] * 12
+
+
+@pytest.mark.parametrize("baskets", [False, True])
+def test_a_row_cut_loose_is_explained_as_it_was_in_its_batch(tmp_path, baskets):
+    if baskets:
+        train, test = [["a", "b"], ["c", "d"]] * 50, [["a"], ["b"], ["x", "a"], ["y", "z", "c"]]
+    else:
+        train, test = fruit(200), fruit(4, seed=1).assign(kind=["lime", "fig", "kiwi", "plum"])
+    fitted = fit(tmp_path, train, "oc3")
+    *_, verdicts = stream(fitted, test, 2)
+    explainer, places = Explainer(fitted), np.arange(len(verdicts))
+    rows = ListedRow.some(verdicts, scores_table(verdicts, explainer), places)
+    alone = [next(explainer.explain(row.verdict, np.array([0]))) for row in rows]
+    assert alone == list(explainer.explain(verdicts, places))
+    assert rows[-1].row == 4
+    assert {("", "z"), ("kind", "plum")} & set(rows[-1].values())
+
+
+def test_plotting_is_loaded_only_to_write_and_pyplot_never():
+    script = (
+        "import sys, oddone._reports.report\n"
+        "assert not {'matplotlib', 'jinja2'} & set(sys.modules)\n"
+        "import oddone._reports.histogram\n"
+        "assert 'matplotlib' in sys.modules and 'matplotlib.pyplot' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
