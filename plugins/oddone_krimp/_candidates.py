@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
@@ -17,6 +18,14 @@ _BYTES_TO_SORT = 48
 _ITEMS_PER_BLOCK = 1 << 18
 
 
+class Block(NamedTuple):
+    """A run of consecutive candidates."""
+
+    indptr: Array
+    items: Array
+    supports: Array
+
+
 @frozen(eq=False)
 class Candidates:
     """Itemsets of two items or more. `order` lists them by support, length and rank."""
@@ -27,23 +36,21 @@ class Candidates:
     supports: Array
     order: Array
 
-    def blocks(self) -> Iterator[tuple[Array, Array, Array]]:
-        """Runs of consecutive candidates, as indptr, items and supports."""
+    def blocks(self) -> Iterator[Block]:
         size = 1 + _ITEMS_PER_BLOCK * len(self.order) // max(1, len(self.items))
         for first in range(0, len(self.order), size):
             block = self.order[first : first + size]
             starts = self.indptr[block]
             lengths = self.indptr[block + 1] - starts
             items = self.items[spans(starts, lengths)].astype(np.uint32)
-            yield offsets(lengths), items, self.supports[block]
+            yield Block(offsets(lengths), items, self.supports[block])
 
 
 class _Harvest:
     """The itemsets found so far. Given a budget, minsup rises as soon as they exceed it."""
 
     def __init__(self, database: Database, minsup: int, budget: int | None) -> None:
-        # An array, so that the miners see it rise. No support exceeds the weight of all rows.
-        self.minsup = np.array([min(minsup, int(database.weights.sum()) + 1)])
+        self.minsup = np.array([minsup])  # An array, so that the miners see it rise.
         self._row, self._budget = database.units(1), budget
         self._dtype = np.min_scalar_type(len(database.names))
         self._batches = [(np.empty(0, self._dtype), np.empty(0, np.int32), np.empty(0, np.int64))]

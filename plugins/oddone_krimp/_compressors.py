@@ -1,6 +1,7 @@
 """The two components and their options."""
 
 import math
+import sys
 from typing import Literal
 
 import attrs
@@ -68,7 +69,7 @@ class Krimp:
         if isinstance(self.minsup, float):
             # Rounded first, so that 0.07 of 100 rows is 7 and not a hair more.
             return max(1, math.ceil(round(self.minsup * int(database.weights.sum()), 6)))
-        return database.units(1 if self.minsup == "auto" else self.minsup)
+        return min(database.units(1 if self.minsup == "auto" else self.minsup), sys.maxsize)
 
 
 @frozen(kw_only=True)

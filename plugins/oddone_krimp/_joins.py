@@ -2,22 +2,26 @@
 
 import numpy as np
 
-from oddone_krimp._native import Array, at, inlined, step, view
-from oddone_krimp._state import Covers, Index, Table, Trial
-from oddone_krimp._trials import (
-    entry_bits,
-    find_rows,
-    forget,
-    items_of,
-    record,
-    shared_bits,
-)
+from oddone_krimp._native import Array, at, step
+from oddone_krimp._state import Table, Trial
+from oddone_krimp._trials import entry_bits, forget, record, shared_bits
 
 JOIN = np.dtype([("gain", np.float64), ("x", np.int32), ("y", np.int32), ("made", np.int64)])
-QUEUE = np.dtype([(name, np.int64) for name in ("size", "clock", "scanned", "thorough")])
+QUEUE = np.dtype(
+    [
+        ("size", np.int64),  # Of the heap.
+        ("clock", np.int64),  # Counts the calls of `propose`.
+        ("scanned", np.int64),  # How many entries have been checked since the table changed,
+        ("thorough", np.int64),  # and whether the least drift made one stale.
+        ("reviewed", np.int64),  # The pattern last put up for review.
+    ]
+)
+
+_STALE = 8
+"""An entry's joins are estimated again once its usage has drifted by one part in so many."""
 
 
-@inlined
+@step
 def push(heap: Array, queue: Array, gain: float, x: int, y: int, made: int) -> None:
     place = queue[0].size
     queue[0].size += 1
@@ -28,7 +32,7 @@ def push(heap: Array, queue: Array, gain: float, x: int, y: int, made: int) -> N
     join.gain, join.x, join.y, join.made = gain, x, y, made
 
 
-@inlined
+@step
 def pop(heap: Array, queue: Array) -> tuple[int, int, int]:
     x, y, made = np.int64(heap[0].x), np.int64(heap[0].y), heap[0].made
     queue[0].size -= 1
@@ -44,57 +48,80 @@ def pop(heap: Array, queue: Array) -> tuple[int, int, int]:
     return x, y, made
 
 
-@inlined
-def estimate(table: Table, x: int, y: int, z: int) -> float:
-    """The bits saved if x and y give their joint usage z to their union, and nothing else moves."""
-    totals, first, second = table.totals[0], table.entries[x], table.entries[y]
-    in_use = totals.in_use + 1 - (first.usage == z) - (second.usage == z)
-    return (
-        shared_bits(table, totals.usage, totals.in_use)
-        - shared_bits(table, totals.usage - z, in_use)
-        + entry_bits(table, first.usage, first.standard_bits)
-        - entry_bits(table, first.usage - z, first.standard_bits)
-        + entry_bits(table, second.usage, second.standard_bits)
-        - entry_bits(table, second.usage - z, second.standard_bits)
-        - entry_bits(table, z, first.standard_bits + second.standard_bits)
-    )
-
-
-@view
-def cover_of(index: Index, table: Table, covers: Covers, row: int) -> Array:
-    return covers.entries[index.indptr[row] : index.indptr[row] + table.rows[row].covered_by]
-
-
-@inlined
-def holds(cover: Array, entry: int) -> bool:
-    found = False
-    for place in range(len(cover)):
-        found |= cover[place] == entry
-    return found
+def with_room(heap: Array, queue: Array, entries: Array) -> Array:
+    """The heap or, when it is nearly full, a larger one without the superseded joins."""
+    size = queue[0]["size"]
+    if size + len(entries) <= len(heap):
+        return heap
+    joins, estimated = heap[:size], entries["estimated"]
+    joins = joins[np.maximum(estimated[joins["x"]], estimated[joins["y"]]) <= joins["made"]]
+    larger = np.empty(2 * len(joins) + 16 * len(entries), JOIN)
+    larger[: len(joins)] = joins[np.argsort(-joins["gain"], kind="stable")]
+    queue[0]["size"] = len(joins)
+    return larger
 
 
 @step
-def propose(
-    index: Index, table: Table, covers: Covers, x: int, heap: Array, queue: Array, trial: Trial
-) -> None:
-    """Count the joint usage of x with every other entry, and queue the joins that promise a gain.
+def next_stale(entries: Array, n_entries: int, queue: Array) -> int:
+    """The next entry whose joins need estimating, or `n_entries`."""
+    cursor = queue[0]
+    number = cursor.scanned
+    while number < n_entries:
+        entry = entries[at(number)]
+        if 0 < entry.usage <= entry.drift * (entry.usage if cursor.thorough else _STALE):
+            break
+        number += 1
+    cursor.scanned = number
+    return number
+
+
+@step
+def estimate(table: Table, x: int, y: int, z: int) -> float:
+    """The bits saved if x and y give their joint usage z to their union, and nothing else moves.
+
+    Spelling out the union in the table is left for the trial to charge. A long pattern often takes
+    more rows than z, and charging for it here would keep it from being tried.
+    """
+    if z == 0:
+        return 0.0
+    totals, logarithms = table.totals[0], table.logarithms
+    unit, in_use = totals.unit, totals.in_use + 1
+    saved = -entry_bits(logarithms, unit, z, 0.0)
+    for parent in (x, y):
+        entry = table.entries[at(parent)]
+        saved += entry_bits(logarithms, unit, entry.usage, entry.standard_bits)
+        saved -= entry_bits(logarithms, unit, entry.usage - z, entry.standard_bits)
+        in_use -= entry.usage == z
+    before = shared_bits(unit, totals.usage, totals.in_use)
+    return saved + before - shared_bits(unit, totals.usage - z, in_use)
+
+
+@step
+def count_partners(table: Table, x: int, n_rows: int, trial: Trial) -> None:
+    """Record each entry's joint usage with x in the listed rows."""
+    forget(trial)
+    for place in range(n_rows):
+        row = table.rows[trial.rows[place]]
+        trial.counts[0].work += 8 + 2 * row.entries
+        cell, stop = row.cell, row.cell + row.entries
+        while cell < stop and table.covers[at(cell)] != x:
+            cell += 1
+        if cell < stop:
+            for other in range(row.cell, stop):
+                record(trial, np.int64(table.covers[at(other)]), row.weight)
+
+
+@step
+def propose(table: Table, x: int, heap: Array, queue: Array, trial: Trial) -> None:
+    """Queue the joins of x with its counted partners, if they promise a gain.
 
     They supersede all earlier joins of x, the rejected ones too.
     """
-    items = items_of(table, x)
-    forget(trial)
-    for place in range(find_rows(index, items, len(items) - 1, trial)):
-        row = trial.rows[place]
-        cover = cover_of(index, table, covers, row)
-        trial.counts[0].work += 8 + 2 * len(cover)
-        if holds(cover, x):
-            for other in range(len(cover)):
-                record(trial, cover[other], table.rows[row].weight)
     queue[0].clock += 1
     table.entries[x].estimated, table.entries[x].drift = queue[0].clock, 0
     trial.counts[0].work += 16 * trial.counts[0].changed
     for place in range(trial.counts[0].changed):
-        y = np.int64(trial.changed[place])
+        y = trial.changed[place]
         if y != x:
             gain = estimate(table, x, y, trial.changes[y] >> 1)
             if gain > 0:

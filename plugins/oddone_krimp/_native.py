@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -12,12 +12,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Counting references to a table's many arrays would cost more than a trial does, and wrappers for
 # Python would double the time to compile.
-_BARE = {
-    "_nrt": False,
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-    "error_model": "numpy",
-}
+_BARE = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "no_rewrites": True}
 
 
 def step(function: F) -> F:
@@ -26,16 +21,19 @@ def step(function: F) -> F:
     It is cached inside its callers, and numba watches only their files: after editing a step,
     delete `__pycache__`.
     """
-    return cast(F, numba.njit(**_BARE)(function))
+    return cast(F, register_jitable(**_BARE)(function))
 
 
 def inlined(function: F) -> F:
     """A step so short that calling it would cost more than running it."""
-    return cast(F, numba.njit(forceinline=True, **_BARE)(function))
+    return cast(F, register_jitable(forceinline=True, **_BARE)(function))
 
 
-def view(function: F) -> F:
-    """A step that returns a slice, which numba allows only once it is pasted into its caller."""
+def pasted(function: F) -> F:
+    """A step that is pasted into its caller as source.
+
+    Only so may it return a slice; and each level of true calls compiles all below it again.
+    """
     return cast(F, numba.njit(inline="always")(function))
 
 
@@ -49,6 +47,17 @@ def _lowest_bit(_: Any, word: Any) -> Any:
 def _unsigned(_: Any, index: Any) -> Any:
     return numba.uint64(numba.int64), lambda context, builder, signature, arguments: arguments[0]
 
+
+def _take_ticket(_: Any, counter: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(counter)(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", first, context.get_constant(numba.int64, 1), "seq_cst")
+
+    return numba.int64(counter), generate
+
+
+take_ticket: Callable[[Array], int] = intrinsic(_take_ticket)
+"""Add 1 to an array's first number and return what it was, safely from any thread."""
 
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 """The position of a word's lowest set bit."""

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddone.jit import compiled
 from oddone_krimp._code_table import CodeTable
 from oddone_krimp._database import Database, offsets, spans
-from oddone_krimp._native import Array, inlined
+from oddone_krimp._native import Array, pasted
 
 SPILLS = -1 << 63
 """In a mask: some item found no bit, and must be checked by name."""
@@ -18,7 +17,7 @@ SPILLS = -1 << 63
 ENTRY = np.dtype(
     [
         ("start", np.int64),  # Of its items, in `members`.
-        ("length", np.int64),
+        ("stop", np.int64),
         ("support", np.int64),  # Zero once it is pruned.
         ("usage", np.int64),
         ("standard_bits", np.float64),  # Its items' lengths in the standard code.
@@ -33,7 +32,9 @@ ROW = np.dtype(
         ("start", np.int64),  # Of the patterns that it contains, in `lists`.
         ("count", np.int32),
         ("room", np.int32),
-        ("covered_by", np.int64),  # How many entries its cover has.
+        ("cell", np.int64),  # Where its items start, and its cover.
+        ("patterns", np.int32),  # How many its cover has,
+        ("entries", np.int32),  # and how many with the singletons.
     ]
 )
 TOTALS = np.dtype(
@@ -48,6 +49,9 @@ TOTALS = np.dtype(
     ]
 )
 
+WORK_PER_CALL = 50_000_000
+"""Kernels return after about this many steps, so that an interrupt is heard."""
+
 _BIT_SET_BYTES = 64_000_000
 _MAX_LOGARITHMS = 1 << 20
 _FIRST_ROOM = 8
@@ -58,6 +62,8 @@ class Index(NamedTuple):
 
     indptr: Array
     items: Array
+    levels: Array
+    """For each item of each row, the lowest level at which it is free."""
     starts: Array
     occurrences: Array
     free: Array
@@ -80,17 +86,9 @@ class Table(NamedTuple):
     rows: Array
     lists: Array
     """For each row, the patterns that it contains, in cover order."""
+    covers: Array
+    """For each row, the entries that it uses, in cover order."""
     logarithms: Array
-
-
-class Covers(NamedTuple):
-    """What only a change of the table needs. The first two lie parallel to the rows' items."""
-
-    entries: Array
-    """Each row's cover."""
-    levels: Array
-    """For each item of each row, its lowest level in `Index.free`."""
-    doubted: Array
 
 
 class Trial(NamedTuple):
@@ -103,26 +101,30 @@ class Trial(NamedTuple):
     changes: Array
     """For each entry, 2 x its change of usage, plus 1 if it is listed in `changed`."""
     claims: Array
-    """[side, item]: the number of the last cover that claimed an item."""
+    """For each item, the number of the last cover that claimed it."""
+    spare: Array
 
 
 COUNTS = np.dtype([(name, np.int64) for name in ("rows", "changed", "covers", "work")])
 
 
-@compiled
-def _share_bits(starts: Array, occurrences: Array, taken: Array, masks: Array) -> None:
+def _share_bits(database: Database) -> Array:
     """Give each item the lowest bit that no other item has in any of its rows."""
-    for item in range(len(starts) - 1):
-        rows = occurrences[starts[item] : starts[item + 1]]
-        near = 0
-        for row in rows:
-            near |= taken[row]
-        masks[item] = ~near & (near + 1)
-        for row in rows:
-            taken[row] |= masks[item] & ~SPILLS
+    starts, occurrences = database.occurrences
+    masks, taken = (
+        np.zeros(len(database.names), np.int64),
+        np.zeros(len(database.weights), np.int64),
+    )
+    for item in np.flatnonzero(np.diff(starts)):
+        rows = occurrences[starts[item] : starts[item + 1]].astype(np.intp)
+        near = int(np.bitwise_or.reduce(taken[rows]))
+        bit = ~near & (near + 1) & ~SPILLS
+        masks[item] = bit or SPILLS
+        taken[rows] |= bit
+    return masks
 
 
-@inlined
+@pasted
 def has_room(table: Table, longest: int) -> bool:
     """Whether one more pattern is sure to fit, even if every row's list moves and doubles."""
     totals = table.totals[0]
@@ -149,9 +151,7 @@ class State:
         self.longest = int(np.diff(database.indptr).max(initial=1))
         self.index = _index(database, self.longest)
         self.table = _standard_table(database)
-        self.covers = Covers(
-            database.items.copy(), np.zeros(len(database.items), np.uint8), np.empty(0, np.uint32)
-        )
+        self.doubted = np.empty(0, np.int64)
         self.trials: list[Trial] = []
 
     def make_room(self, threads: int = 1) -> None:
@@ -166,8 +166,8 @@ class State:
             lists=_grown(table.lists, lists, 3 * lists),
         )
         room = len(self.table.entries)
-        if len(self.covers.doubted) < room:
-            self.covers = self.covers._replace(doubted=np.empty(room, np.uint32))
+        if len(self.doubted) < room:
+            self.doubted = np.empty(room, np.int64)
             self.trials.clear()
         self.trials += [self._trial(room) for _ in range(threads - len(self.trials))]
 
@@ -176,9 +176,10 @@ class State:
             counts=np.zeros(4, COUNTS),  # Spare ones keep the threads off each other's cache lines.
             words=np.empty(self.index.free.shape[2], np.int64),
             rows=np.empty(len(self.table.rows) + 1, np.uint32),
-            changed=np.empty(room + 1, np.uint32),
+            changed=np.empty(room + 1, np.int64),
             changes=np.zeros(room, np.int64),
-            claims=np.zeros((3, len(self._database.names)), np.int64),
+            claims=np.zeros(len(self._database.names), np.int64),
+            spare=np.empty(room, np.uint32),
         )
 
     def code_table(self) -> CodeTable:
@@ -189,15 +190,16 @@ class State:
         patterns = patterns[patterns["support"] > 0]
         members = table.members[: table.totals[0]["members"]].tolist()
         keys = [
-            (-length, -support, members[start : start + length])
-            for start, length, support in patterns[["start", "length", "support"]].tolist()
+            (start - stop, -support, members[start:stop])
+            for start, stop, support in patterns[["start", "stop", "support"]].tolist()
         ]
         order = sorted(range(len(keys)), key=keys.__getitem__)
         entries = np.concatenate([patterns[order], table.entries[:n_items]])
-        items = database.names[table.members[spans(entries["start"], entries["length"])]]
-        owners = np.repeat(np.arange(len(entries)), entries["length"])
+        lengths = entries["stop"] - entries["start"]
+        items = database.names[table.members[spans(entries["start"], lengths)]]
+        owners = np.repeat(np.arange(len(entries)), lengths)
         return CodeTable(
-            offsets(entries["length"]),
+            offsets(lengths),
             items[np.lexsort((items, owners))].astype(np.int32),
             entries["usage"] * database.unit,
             entries["support"] * database.unit,
@@ -218,7 +220,14 @@ def _index(database: Database, longest: int) -> Index:
     holds[owners, occurrences[: starts[dense]]] = True
     bit_sets = np.packbits(holds, axis=1, bitorder="little").view("<i8")
     free = np.repeat(bit_sets.reshape(dense, 1, words), levels, axis=1)
-    return Index(database.indptr, database.items, starts, occurrences, free)
+    return Index(
+        database.indptr,
+        database.items,
+        np.zeros(len(database.items), np.uint8),
+        starts,
+        occurrences,
+        free,
+    )
 
 
 def _standard_table(database: Database) -> Table:
@@ -226,13 +235,12 @@ def _standard_table(database: Database) -> Table:
     supports, n_rows = database.supports, len(database.weights)
     n_items = len(supports)
     entries = np.zeros(n_items, ENTRY)
-    entries["start"], entries["length"] = np.arange(n_items), 1
+    entries["start"], entries["stop"] = np.arange(n_items), np.arange(n_items) + 1
     entries["support"] = entries["usage"] = entries["drift"] = supports
     entries["standard_bits"] = np.log2(max(1, supports.sum()) / np.maximum(supports, 1))
-    masks = np.zeros(n_items, np.int64)
-    _share_bits(*database.occurrences, np.zeros(n_rows, np.int64), masks)
     rows = np.zeros(n_rows, ROW)
-    rows["weight"], rows["covered_by"] = database.weights, np.diff(database.indptr)
+    rows["weight"], rows["entries"] = database.weights, np.diff(database.indptr)
+    rows["cell"] = database.indptr[:-1]
     rows["start"], rows["room"] = np.arange(n_rows) * _FIRST_ROOM, _FIRST_ROOM
     lists = n_rows * _FIRST_ROOM
     totals = (n_items, n_items, lists, supports.sum(), np.count_nonzero(supports), 0, database.unit)
@@ -240,10 +248,11 @@ def _standard_table(database: Database) -> Table:
     return Table(
         totals=np.array([totals], TOTALS),
         entries=entries,
-        masks=masks,
+        masks=_share_bits(database),
         keys=np.zeros(n_items, np.int64),
         members=np.arange(n_items, dtype=np.uint32),
         rows=rows,
         lists=np.zeros(12 * lists, np.uint32),
+        covers=database.items.copy(),
         logarithms=np.log2(np.maximum(usages, 1)),
     )

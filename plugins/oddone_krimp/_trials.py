@@ -1,12 +1,14 @@
-"""What one pattern is worth: the bits that the table saves with it, against without it.
+"""What a change of the table is worth: adding a candidate, or removing a pattern.
 
-The same trial judges a candidate and a pattern that might be pruned. It only reads the table, so
-several threads may run trials at once.
+A trial covers only the rows that would change, and only reads the table, so several threads may
+run trials at once.
 """
 
 import math
 
-from oddone_krimp._native import Array, at, inlined, lowest_bit, step, view
+import numpy as np
+
+from oddone_krimp._native import Array, at, inlined, lowest_bit, pasted, step
 from oddone_krimp._state import SPILLS, Index, Table, Trial
 
 TIE = 1e-6
@@ -15,13 +17,10 @@ NEW = -1
 """The entry number of a pattern that is not in the table."""
 ANY_LEVEL = 1 << 30
 
-WITH, WITHOUT = 0, 1
 
-
-@view
+@pasted
 def items_of(table: Table, entry: int) -> Array:
-    start = table.entries[entry].start
-    return table.members[start : start + table.entries[entry].length]
+    return table.members[table.entries[entry].start : table.entries[entry].stop]
 
 
 @inlined
@@ -32,19 +31,13 @@ def order_key(length: int, support: int) -> int:
 @inlined
 def precedes(table: Table, entry: int, key: int, items: Array) -> bool:
     """The cover order: longer first, then more frequent, then lexicographic."""
-    if table.keys[entry] != key:
-        return bool(table.keys[entry] > key)
+    if table.keys[at(entry)] != key:
+        return table.keys[at(entry)] > key
     start = table.entries[entry].start
     for place in range(len(items)):
-        if table.members[at(start + place)] != items[place]:
-            return bool(table.members[at(start + place)] < items[place])
+        if table.members[start + place] != items[place]:
+            return table.members[start + place] < items[place]
     return False
-
-
-@inlined
-def log2(table: Table, usage: int) -> float:
-    """log2 of a usage, and 0 for none."""
-    return table.logarithms[at(usage)] if usage < len(table.logarithms) else math.log2(usage)
 
 
 @step
@@ -55,15 +48,13 @@ def find_rows(index: Index, items: Array, level: int, trial: Trial) -> int:
     """
     free, words, rows = index.free, trial.words, trial.rows
     level = at(min(level, free.shape[1] - 1))
-    rarest = items[len(items) - 1]
+    rarest = items[-1]
     n = 0
     if rarest < len(free):
-        for word in range(len(words)):
-            words[word] = free[rarest, level, word] & free[items[0], level, word]
-        for place in range(1, len(items) - 1):
-            item = items[place]
+        for place in range(len(items) - 1, -1, -1):
+            item, fresh = items[place], -(items[place] == rarest)
             for word in range(len(words)):
-                words[word] &= free[item, level, word]
+                words[word] = (words[word] | fresh) & free[item, level, word]
         for word in range(len(words)):
             bits = words[word]
             while bits:
@@ -92,128 +83,143 @@ def find_rows(index: Index, items: Array, level: int, trial: Trial) -> int:
 
 
 @inlined
-def claim(items: Array, trial: Trial, side: int, cover: int) -> bool:
-    """Claim the items by name for one side's cover, unless one of them is claimed already."""
-    for place in range(len(items)):
-        if trial.claims[side, items[place]] == cover:
+def claim(members: Array, start: int, stop: int, claims: Array, cover: int) -> bool:
+    """Claim some items by name for a cover, unless it has claimed one of them already."""
+    for place in range(start, stop):
+        if claims[members[at(place)]] == cover:
             return False
-    for place in range(len(items)):
-        trial.claims[side, items[place]] = cover
+    for place in range(start, stop):
+        claims[members[at(place)]] = cover
     return True
 
 
 @inlined
 def record(trial: Trial, entry: int, change: int) -> None:
     """Add to an entry's change of usage."""
-    counts = trial.counts[0]
+    counts, before = trial.counts[0], trial.changes[at(entry)]
     trial.changed[at(counts.changed)] = entry
-    counts.changed += ~trial.changes[entry] & 1
-    trial.changes[entry] = (trial.changes[entry] | 1) + 2 * change
+    counts.changed += ~before & 1
+    trial.changes[at(entry)] = (before | 1) + 2 * change
 
 
 @inlined
 def forget(trial: Trial) -> None:
     """Clear the recorded changes."""
     for place in range(trial.counts[0].changed):
-        trial.changes[trial.changed[place]] = 0
+        trial.changes[at(trial.changed[place])] = 0
     trial.counts[0].changed = 0
+
+
+@inlined
+def cover(table: Table, number: int, covered: int, without: int, trial: Trial) -> int:
+    """Cover the rest of a row greedily. Lists the patterns in `trial.spare`, and counts them."""
+    row, masks, chosen = table.rows[at(number)], table.masks, trial.spare
+    # Most of the row's patterns overlap what is covered already; sifting them needs no branch.
+    n_free = 0
+    for position in range(row.start, row.start + row.count):
+        entry = table.lists[at(position)]
+        chosen[at(n_free)] = entry
+        n_free += not masks[entry] & covered
+    n = 0
+    for place in range(n_free):
+        entry = chosen[place]
+        mask = masks[entry]
+        fits = (mask & covered == 0) & (entry != without)
+        if mask & SPILLS and fits:
+            start, stop = table.entries[entry].start, table.entries[entry].stop
+            fits = claim(table.members, start, stop, trial.claims, trial.counts[0].covers)
+        chosen[at(n)] = entry
+        n += fits
+        covered |= mask & ~SPILLS & -np.int64(fits)
+    trial.counts[0].work += 16 + row.count
+    return n
 
 
 @step
 def usage(table: Table, items: Array, key: int, own: int, n_rows: int, trial: Trial) -> int:
-    """Cover the listed rows with the pattern and without it, and return its usage.
+    """Add a pattern to the covers of the listed rows or, if it is entry `own`, take it out.
 
-    The trial keeps the rows that use it, and every other entry's usage with it less that without.
+    Returns the usage of a new pattern. The trial keeps the rows that change, and the changes of
+    the entries' usages.
     """
-    masks, lists, counts = table.masks, table.lists, trial.counts[0]
+    masks, counts, adding = table.masks, trial.counts[0], own == NEW
     pattern = 0
     for place in range(len(items)):
         pattern |= masks[items[place]]
     forget(trial)
-    total = n_used = work = 0
+    total = counts.rows = 0
     for place in range(n_rows):
-        row = table.rows[trial.rows[place]]
-        position, stop, weight = row.start, row.start + row.count, row.weight
-        cover = counts.covers + place + 1
-        # The two covers agree on all that precedes the pattern.
-        without = 0
-        while position < stop and precedes(table, lists[at(position)], key, items):
-            entry = lists[at(position)]
-            mask = masks[entry]
-            position += 1
-            if mask & SPILLS:
-                if not mask & without and claim(items_of(table, entry), trial, WITH, cover):
-                    claim(items_of(table, entry), trial, WITHOUT, cover)
-                    without |= mask & ~SPILLS
-            else:
-                without |= 0 if mask & without else mask
-        work += 8 + row.count
-        if pattern & without or (pattern & SPILLS and not claim(items, trial, WITH, cover)):
-            continue
-        total += weight
-        trial.rows[at(n_used)] = trial.rows[place]
-        n_used += 1
-        with_it = without | pattern & ~SPILLS
-        for later in range(position + (own != NEW), stop):
-            entry = lists[at(later)]
-            mask = masks[entry]
-            if mask & with_it & without:
+        number = np.int64(trial.rows[place])
+        row = table.rows[at(number)]
+        cell, stop, weight = row.cell, row.cell + row.patterns, row.weight
+        counts.covers += 1
+        # What precedes the pattern stays as it is.
+        covered = 0
+        while cell < stop:
+            entry = np.int64(table.covers[at(cell)])
+            if not precedes(table, entry, key, items):
+                break
+            if masks[at(entry)] & SPILLS:
+                first, last = table.entries[entry].start, table.entries[entry].stop
+                claim(table.members, first, last, trial.claims, counts.covers)
+            covered |= masks[at(entry)] & ~SPILLS
+            cell += 1
+        if adding:
+            if pattern & covered:
                 continue
-            gains, loses = not mask & with_it, not mask & without
-            if mask & SPILLS:
-                gains = gains and claim(items_of(table, entry), trial, WITH, cover)
-                loses = loses and claim(items_of(table, entry), trial, WITHOUT, cover)
-            with_it |= mask & ~SPILLS if gains else 0
-            without |= mask & ~SPILLS if loses else 0
-            if gains != loses:
-                record(trial, entry, weight if gains else -weight)
-    counts.rows = n_used
-    counts.covers += n_rows
-    counts.work += work
+            if pattern & SPILLS and not claim(items, 0, len(items), trial.claims, counts.covers):
+                continue
+            covered |= pattern & ~SPILLS
+            total += weight
+        elif cell == stop or table.covers[at(cell)] != own:
+            continue
+        trial.rows[at(counts.rows)] = number
+        counts.rows += 1
+        for old in range(cell, stop):
+            record(trial, np.int64(table.covers[at(old)]), -weight)
+        for new in range(cover(table, number, covered, own, trial)):
+            record(trial, np.int64(trial.spare[new]), weight)
     # Singletons cover whatever the patterns leave.
     for place in range(counts.changed):
-        entry = trial.changed[place]
-        change, members = trial.changes[entry] >> 1, items_of(table, entry)
-        for member in range(len(members)):
-            record(trial, members[member], -change)
+        entry = at(trial.changed[place])
+        change = trial.changes[entry] >> 1
+        if change:
+            for member in range(table.entries[entry].start, table.entries[entry].stop):
+                record(trial, np.int64(table.members[at(member)]), -change)
     for place in range(len(items)):
-        record(trial, items[place], -total)
+        record(trial, np.int64(items[place]), -total)
+    counts.work += 4 * n_rows + 8 * counts.changed
     return total
 
 
 @inlined
-def standard_bits(table: Table, items: Array) -> float:
-    bits = 0.0
-    for place in range(len(items)):
-        bits += table.entries[items[place]].standard_bits
-    return bits
-
-
-@inlined
-def entry_bits(table: Table, count: int, standard: float) -> float:
+def entry_bits(logarithms: Array, unit: float, count: int, standard: float) -> float:
     """An entry's own part of the total: L(X | ST) - (u + 1) log u, or nothing if it is unused."""
-    return standard - (count * table.totals[0].unit + 1) * log2(table, count) if count else 0.0
+    logarithm = logarithms[at(count)] if count < len(logarithms) else math.log2(count)
+    return (standard - (count * unit + 1) * logarithm) * (count > 0)
 
 
 @inlined
-def shared_bits(table: Table, total: int, in_use: int) -> float:
+def shared_bits(unit: float, total: int, in_use: int) -> float:
     """The rest of the total: (s + n) log s, for n entries in use whose usages sum to s."""
-    return (total * table.totals[0].unit + in_use) * math.log2(max(total, 1))
+    return (total * unit + in_use) * math.log2(total)
 
 
 @step
-def gain(table: Table, items: Array, count: int, sign: int, trial: Trial) -> float:
-    """The bits saved by adding (sign 1) or removing (-1) the pattern just tried, of this usage."""
-    totals = table.totals[0]
-    total, in_use = totals.usage + sign * count, totals.in_use + sign * (count > 0)
-    saved = -sign * entry_bits(table, count, standard_bits(table, items))
+def gain(table: Table, items: Array, count: int, trial: Trial) -> float:
+    """The bits saved by the trial's changes, with a new pattern of these items and this usage."""
+    totals, logarithms = table.totals[0], table.logarithms
+    unit, total, in_use = totals.unit, totals.usage + count, totals.in_use + (count > 0)
+    standard = 0.0
+    for place in range(len(items)):
+        standard += table.entries[items[place]].standard_bits
+    saved = -entry_bits(logarithms, unit, count, standard)
     for place in range(trial.counts[0].changed):
-        entry = table.entries[trial.changed[place]]
-        after = entry.usage + sign * (trial.changes[trial.changed[place]] >> 1)
-        saved += entry_bits(table, entry.usage, entry.standard_bits)
-        saved -= entry_bits(table, after, entry.standard_bits)
+        number = at(trial.changed[place])
+        entry = table.entries[number]
+        after = entry.usage + (trial.changes[number] >> 1)
+        before = entry_bits(logarithms, unit, entry.usage, entry.standard_bits)
+        saved += before - entry_bits(logarithms, unit, after, entry.standard_bits)
         total += after - entry.usage
         in_use += (after > 0) - (entry.usage > 0)
-    trial.counts[0].work += 8 * trial.counts[0].changed
-    before = shared_bits(table, totals.usage, totals.in_use)
-    return saved + before - shared_bits(table, total, in_use)
+    return saved + shared_bits(unit, totals.usage, totals.in_use) - shared_bits(unit, total, in_use)

@@ -1,166 +1,176 @@
-"""Change the table: accept the pattern just tried, then prune."""
+"""Change the table: accept the candidate just tried, then prune."""
 
-from oddone_krimp._native import Array, at, inlined, step
-from oddone_krimp._state import SPILLS, Covers, Index, Table, Trial
+import numpy as np
+
+from oddone_krimp._native import Array, at, pasted, step
+from oddone_krimp._state import Index, Table, Trial
 from oddone_krimp._trials import (
     ANY_LEVEL,
+    NEW,
     TIE,
-    WITH,
-    claim,
+    cover,
     find_rows,
     gain,
     items_of,
     order_key,
     precedes,
     record,
-    standard_bits,
     usage,
 )
 
-_LENGTHS = 2
-
-
-@inlined
-def _cover(index: Index, table: Table, covers: Covers, number: int, trial: Trial) -> None:
-    """Cover one row afresh, and bring the index up to date with it."""
-    row, first, free = table.rows[number], index.indptr[number], index.free
-    trial.counts[0].covers += 1
-    cover, lengths = trial.counts[0].covers, trial.claims[_LENGTHS]
-    size = covered = 0
-    for position in range(row.start, row.start + row.count):
-        entry = table.lists[at(position)]
-        if not table.masks[entry] & covered and claim(items_of(table, entry), trial, WITH, cover):
-            covered |= table.masks[entry] & ~SPILLS
-            covers.entries[at(first + size)] = entry
-            size += 1
-            items = items_of(table, entry)
-            for place in range(len(items)):
-                lengths[items[place]] = len(items)
-    for cell in range(first, index.indptr[number + 1]):
-        item = index.items[at(cell)]
-        if trial.claims[WITH, item] != cover:
-            covers.entries[at(first + size)] = item
-            size += 1
-            lengths[item] = 1
-        old, new = int(covers.levels[at(cell)]), min(lengths[item], free.shape[1]) - 1
-        if item < len(free):
-            for level in range(min(old, new), max(old, new)):
-                free[item, at(level), number >> 6] ^= 1 << (number & 63)
-            covers.levels[at(cell)] = new
-    row.covered_by = size
-    trial.counts[0].work += row.count + 4 * (index.indptr[number + 1] - first)
-
-
-@inlined
-def _insert(table: Table, number: int, entry: int, items: Array) -> None:
-    row, lists, totals = table.rows[number], table.lists, table.totals[0]
-    if row.count == row.room:
-        for place in range(row.count):
-            lists[at(totals.lists + place)] = lists[at(row.start + place)]
-        row.start, row.room = totals.lists, 2 * row.room
-        totals.lists += row.room
-    position, key = row.start + row.count, table.keys[entry]
-    while position > row.start and not precedes(table, lists[at(position - 1)], key, items):
-        lists[at(position)] = lists[at(position - 1)]
-        position -= 1
-    lists[at(position)] = entry
-    row.count += 1
-
-
-@inlined
-def _delete(table: Table, number: int, entry: int) -> None:
-    row, lists = table.rows[number], table.lists
-    kept = row.start
-    for position in range(row.start, row.start + row.count):
-        other = lists[at(position)]
-        lists[at(kept)] = other
-        kept += other != entry
-    row.count -= 1
-
 
 @step
-def _apply(
-    index: Index, table: Table, covers: Covers, own: int, sign: int, trial: Trial, spare: Trial
-) -> None:
-    """Make the trial of this entry come true: add it (sign 1) or remove it (-1)."""
-    totals, items = table.totals[0], items_of(table, own)
-    for place in range(find_rows(index, items, ANY_LEVEL + sign, spare)):
-        if sign > 0:
-            _insert(table, spare.rows[place], own, items)
-        else:
-            _delete(table, spare.rows[place], own)
-        trial.counts[0].work += 8 + table.rows[spare.rows[place]].count
-    for place in range(trial.counts[0].rows):
-        _cover(index, table, covers, trial.rows[place], trial)
-    for place in range(trial.counts[0].changed):
-        number = trial.changed[place]
-        entry, change = table.entries[number], sign * (trial.changes[number] >> 1)
-        totals.usage += change
-        totals.in_use += (entry.usage + change > 0) - (entry.usage > 0)
-        entry.usage += change
-        entry.drift += abs(change)
-        if change < 0 and entry.length > 1 and number != own and not entry.doubted:
-            entry.doubted = 1
-            covers.doubted[totals.doubted] = number
-            totals.doubted += 1
-
-
-@inlined
-def _least_used(table: Table, covers: Covers) -> int:
-    """Take the doubted pattern of least usage; of equals, the last in cover order."""
-    totals, doubted = table.totals[0], covers.doubted
-    best = 0
-    for place in range(1, totals.doubted):
-        entry, rival = doubted[place], doubted[best]
-        excess = table.entries[entry].usage - table.entries[rival].usage
-        if excess < 0 or (
-            excess == 0 and precedes(table, rival, table.keys[entry], items_of(table, entry))
-        ):
-            best = place
-    least = int(doubted[best])
-    totals.doubted -= 1
-    doubted[best] = doubted[totals.doubted]
-    table.entries[least].doubted = 0
-    return least
-
-
-@inlined
-def prune(index: Index, table: Table, covers: Covers, trial: Trial, spare: Trial) -> None:
-    """Reconsider the patterns whose usage fell, and drop each that saves no bits."""
-    while table.totals[0].doubted:
-        entry = _least_used(table, covers)
-        items = items_of(table, entry)
-        n_rows = find_rows(index, items, len(items) - 1, trial)
-        count = usage(table, items, table.keys[entry], entry, n_rows, trial)
-        if gain(table, items, count, -1, trial) > -TIE:
-            record(trial, entry, count)
-            _apply(index, table, covers, entry, -1, trial, spare)
-            table.entries[entry].support = 0
-
-
-@step
-def accept(
-    index: Index,
-    table: Table,
-    covers: Covers,
-    items: Array,
-    support: int,
-    count: int,
-    trial: Trial,
-    spare: Trial,
-) -> None:
-    """Add the candidate just tried, whose usage is `count`, and prune."""
+def _enter(table: Table, items: Array, support: int, count: int, trial: Trial) -> int:
+    """Make a new entry of the candidate, and return its number."""
     totals = table.totals[0]
     number = totals.entries
     entry = table.entries[number]
-    entry.start, entry.length, entry.support = totals.members, len(items), support
-    entry.standard_bits = standard_bits(table, items)
+    entry.start, entry.stop, entry.support = totals.members, totals.members + len(items), support
     table.keys[number] = order_key(len(items), support)
     for place in range(len(items)):
         table.members[entry.start + place] = items[place]
         table.masks[number] |= table.masks[items[place]]
+        entry.standard_bits += table.entries[items[place]].standard_bits
     totals.entries += 1
-    totals.members += len(items)
+    totals.members = entry.stop
     record(trial, number, count)
-    _apply(index, table, covers, number, 1, trial, spare)
-    prune(index, table, covers, trial, spare)
+    return number
+
+
+@step
+def _relist(table: Table, entry: int, items: Array, n_rows: int, trial: Trial) -> None:
+    """Put an entry in the lists of the rows that hold it or, if it was pruned, take it out."""
+    lists, totals, key = table.lists, table.totals[0], table.keys[entry]
+    for place in range(n_rows):
+        row = table.rows[trial.rows[place]]
+        trial.counts[0].work += 16 + row.count // 2
+        if row.count == row.room:
+            for position in range(row.count):
+                lists[at(totals.lists + position)] = lists[at(row.start + position)]
+            row.start, row.room = totals.lists, 2 * row.room
+            totals.lists += row.room
+        if table.entries[entry].support:
+            position = row.start + row.count
+            while position > row.start:
+                if precedes(table, np.int64(lists[at(position - 1)]), key, items):
+                    break
+                lists[at(position)] = lists[at(position - 1)]
+                position -= 1
+            lists[at(position)] = entry
+            row.count += 1
+        else:
+            kept = row.start
+            for position in range(row.start, row.start + row.count):
+                other = lists[at(position)]
+                lists[at(kept)] = other
+                kept += other != entry
+            row.count -= 1
+
+
+@step
+def _recover(index: Index, table: Table, trial: Trial) -> None:
+    """Cover afresh the rows that the trial changed, and bring the index up to date with them."""
+    free, claims, counts = index.free, trial.claims, trial.counts[0]
+    for place in range(counts.rows):
+        number = np.int64(trial.rows[place])
+        row = table.rows[at(number)]
+        counts.covers += 1
+        size = row.patterns = cover(table, number, 0, NEW, trial)
+        # Claims later than this cover's tell the level of each item that a pattern took.
+        base = counts.covers
+        for chosen in range(size):
+            table.covers[at(row.cell + chosen)] = trial.spare[chosen]
+            entry = table.entries[trial.spare[chosen]]
+            for member in range(entry.start, entry.stop):
+                claims[table.members[at(member)]] = base + entry.stop - entry.start
+        for cell in range(row.cell, index.indptr[number + 1]):
+            item = index.items[at(cell)]
+            length = max(claims[item] - base, 1)
+            claims[item] = 0
+            if length == 1:
+                table.covers[at(row.cell + size)] = item
+                size += 1
+            old, new = np.int64(index.levels[at(cell)]), min(length, free.shape[1]) - 1
+            if old != new and item < len(free):
+                for level in range(min(old, new), max(old, new)):
+                    free[item, at(level), at(number >> 6)] ^= 1 << (number & 63)
+                index.levels[at(cell)] = new
+        row.entries = size
+        counts.work += 4 * (index.indptr[number + 1] - row.cell)
+
+
+@step
+def doubt(table: Table, doubted: Array, number: int) -> None:
+    """Put an entry up for pruning, unless it is a singleton, gone or up already."""
+    entry, totals = table.entries[number], table.totals[0]
+    if (entry.stop - entry.start > 1) & (entry.support > 0) & (entry.doubted == 0):
+        entry.doubted = 1
+        doubted[totals.doubted] = number
+        totals.doubted += 1
+
+
+@step
+def _recount(table: Table, doubted: Array, trial: Trial) -> None:
+    """Apply the trial's changes of usage, and doubt the patterns whose usage falls."""
+    totals = table.totals[0]
+    for place in range(trial.counts[0].changed):
+        number = trial.changed[place]
+        entry, change = table.entries[number], trial.changes[number] >> 1
+        totals.usage += change
+        totals.in_use += (entry.usage + change > 0) - (entry.usage > 0)
+        entry.usage += change
+        entry.drift += abs(change)
+        if change < 0:
+            doubt(table, doubted, number)
+
+
+@step
+def _least_used(table: Table, doubted: Array) -> int:
+    """Take the doubted pattern of least usage; of equals, the latest."""
+    totals, entries = table.totals[0], table.entries
+    best = 0
+    for place in range(1, totals.doubted):
+        entry, rival = doubted[place], doubted[best]
+        if 2 * (entries[entry].usage - entries[rival].usage) < (entry > rival):
+            best = place
+    least = doubted[best]
+    totals.doubted -= 1
+    doubted[best] = doubted[totals.doubted]
+    entries[least].doubted = 0
+    return least
+
+
+@pasted
+def prune(index: Index, table: Table, doubted: Array, trial: Trial) -> int:
+    """Try the doubted patterns until one saves no bits. Returns it, or NEW if none is left."""
+    pruned = NEW
+    while table.totals[0].doubted and pruned == NEW:
+        entry = _least_used(table, doubted)
+        items = items_of(table, entry)
+        n_rows = find_rows(index, items, len(items) - 1, trial)
+        usage(table, items, table.keys[entry], entry, n_rows, trial)
+        if gain(table, items, 0, trial) > -TIE:
+            table.entries[entry].support = 0
+            pruned = entry
+    return pruned
+
+
+@pasted
+def accept(
+    index: Index,
+    table: Table,
+    doubted: Array,
+    candidate: Array,
+    support: int,
+    count: int,
+    trial: Trial,
+    second: Trial,
+) -> None:
+    """Add the candidate just tried, whose usage is `count`, and prune."""
+    entry = _enter(table, candidate, support, count, trial)
+    while entry != NEW:
+        items = items_of(table, entry)
+        _relist(table, entry, items, find_rows(index, items, ANY_LEVEL, second), second)
+        _recover(index, table, trial)
+        _recount(table, doubted, trial)
+        entry = prune(index, table, doubted, trial)
