@@ -7,10 +7,11 @@ import numpy as np
 from oddone.contracts import Features, Labels
 from oddone.testing import _samples as samples
 from oddone.testing._detectors import DetectorSuite
-from oddone.testing._suite import case, require
+from oddone.testing._labelled import LabelledSuite
+from oddone.testing._suite import require
 
 
-class BoundarySuite(DetectorSuite):
+class BoundarySuite(DetectorSuite, LabelledSuite):
     method = "distances"
 
     def sample(self) -> tuple[Features, Labels]:
@@ -49,11 +50,3 @@ class BoundarySuite(DetectorSuite):
             np.median(after - before) > 0,
             "a feature that was constant in training must raise the score when it differs",
         )
-
-    def check_memberships_are_accepted(self) -> None:
-        self.outcome(self.fit(*samples.doubted()))
-
-    def check_awkward_data_is_fitted_or_refused(self) -> None:
-        for description, features, labels in samples.awkward():
-            with case(description, may_refuse=True):
-                self.outcome(self.fit(features, labels))

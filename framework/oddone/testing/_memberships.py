@@ -6,10 +6,11 @@ import numpy as np
 
 from oddone.contracts import Features, FloatArray, Labels
 from oddone.testing import _samples as samples
-from oddone.testing._suite import Suite, case, require
+from oddone.testing._labelled import LabelledSuite
+from oddone.testing._suite import require
 
 
-class MembershipSuite(Suite):
+class MembershipSuite(LabelledSuite):
     def sample(self) -> tuple[Features, Labels]:
         # With some labels flipped, the result has more to it than ones and zeros.
         features, labels = samples.labelled()
@@ -43,11 +44,3 @@ class MembershipSuite(Suite):
                 np.median(normality[~odd]) > np.quantile(normality[odd], 0.75),
                 "rightly labelled anomalies, far from the normal rows, must be the less normal",
             )
-
-    def check_memberships_are_accepted(self) -> None:
-        self.outcome(self.fit(*samples.doubted()))
-
-    def check_awkward_data_is_fitted_or_refused(self) -> None:
-        for description, features, labels in samples.awkward():
-            with case(description, may_refuse=True):
-                self.outcome(self.fit(features, labels))
