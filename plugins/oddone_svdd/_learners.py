@@ -26,6 +26,7 @@ from oddone_svdd._sphere import Sphere
 _CV_FOLDS = 3
 _CV_TOLERANCE = 1e-4
 _SAMPLE_ROWS = 300
+_QUANTILE_ROWS = 1000
 
 
 @frozen(kw_only=True)
@@ -54,7 +55,14 @@ class Svdd(KernelOptions):
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Sphere:
         kernel = self.choose_kernel(features, labels, context, partial(self._held_out, context))
-        return self._enclose(kernel, features.values, labels, context)
+        sphere = self._enclose(kernel, features.values, labels, context)
+        if "cv" not in (self.sigma, self.degree if self.kernel == "poly" else None):
+            return sphere
+        # Each calibration fold may choose another kernel, yet their scores share one threshold.
+        normal = features.values[~labels.anomalous]
+        places = distinct_rows(normal)[1]
+        rows = context.rng().permutation(len(normal))[:_QUANTILE_ROWS]
+        return sphere.standardised(normal[rows], 1.0 * np.bincount(places)[places[rows]])
 
     def _likelihoods(self, labels: Labels) -> tuple[FloatArray, FloatArray]:
         """How much each row counts as normal (m^t) and as anomalous (m^n)."""

@@ -2,7 +2,7 @@
 
 On each set with 200 normal rows and 40 anomalies or more, half of the normal rows (at most 400) and
 a tenth as many anomalies train. A share of each training class is flipped; test labels stay true.
-The figures are means over the sets and three splits. The peer is a random forest on the same
+The figures are means over the sets and two splits. The peer is a random forest on the same
 labels.
 """
 
@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 import oddone
 
 FLIPPED = (0.0, 0.1, 0.2, 0.3)
-SEEDS = 3
+SEEDS = 2
 NAMED = "svdd cs-svdd ls-svdd cbs-svdd lbs-svdd cuckoo-svdd cuckoo-bi-svdd cuckoo-lof-svdd nndd"
 RECIPES = {
     **{name: (name, {}) for name in NAMED.split()},

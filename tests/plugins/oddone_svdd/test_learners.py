@@ -133,6 +133,19 @@ def test_cross_validation_finds_the_degree_that_sees_a_product():
     assert fit(Svdd(kernel="poly", degree="cv"), values, Labels(odd)).kernel.degree >= 3
 
 
+@pytest.mark.parametrize("sigma", [2**-4, 0.5, 8.0])
+def test_standardised_scores_mean_the_same_for_any_sigma(sigma):
+    train, test = np.random.default_rng(0).normal(size=(2, 600, 5))
+    sphere = fit(Svdd(sigma=sigma), train, None).standardised(train, np.ones(600))
+    assert (score(sphere, test) > 0).mean() == pytest.approx(0.5, abs=0.1)
+    assert (score(sphere, test) > 1).mean() == pytest.approx(0.05, abs=0.03)
+
+
+def test_a_cross_validated_kernel_gives_standardised_scores():
+    scores = score(fit(CuckooSvdd(), labels=None), VALUES)
+    assert np.median(scores) == pytest.approx(0, abs=0.1)
+
+
 def test_memberships_that_leave_nothing_normal_are_refused():
     with pytest.raises(InputError, match="no normal row"):
         fit(SoftSvdd(), labels=Labels(ANOMALOUS, np.zeros(200)))
