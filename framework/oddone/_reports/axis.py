@@ -40,7 +40,7 @@ class Axis:
         if span <= _TIED * abs(stop) + _NEAR_ZERO:
             # The normal rows tie, so the nearest other score sets the scale.
             apart = np.abs(shown - stop)
-            span = min(apart[apart > _TIED * abs(stop) + _NEAR_ZERO], default=abs(stop) or 1.0)
+            span = min(apart[apart > _TIED * abs(stop) + _NEAR_ZERO], default=abs(stop) + 1)
             least, most = min(least, start - span / 4), max(most, stop + span / 2)
         low = least if least >= start - span else start - span / 2
         wanted = marks[marks < stop + _FAR * span].max(initial=stop + span)
@@ -72,7 +72,7 @@ class Axis:
         even = np.where(np.abs(even) < 1e-9 * (even[1] - even[0]), 0.0, even)
         farthest = math.floor(math.log10(np.abs(self.edges).max()))
         far = [
-            s * m * 10.0**p for m in (1, 5, 2) for p in range(farthest, -13, -1) for s in (1, -1)
+            s * m * 10.0**p for m in (1, 3, 5, 2) for p in range(farthest, -13, -1) for s in (1, -1)
         ]
         wanted = [score for score in even if self.low <= score <= self.high]
         wanted += [score for score in far if not self.low <= score <= self.high]

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import frozen
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
 from scipy.special import ndtr
 
 from oddone._fitting.model import Fitted
@@ -98,6 +99,8 @@ class Histogram:
         lines = {r: float(axis.place(s)) for r, s in self.cantelli_lines(axis, 33 / width).items()}
         for plot, panel in zip(plots, self.panels, strict=True):
             _draw_panel(plot, panel, axis, self.threshold.value)
+            # The first leaves a line for the threshold's label.
+            plot.set_title(_caption(panel), y=0.9 if plot is plots[0] else 0.76)
             plot.axvline(cut, ymax=0.74, color=svg.INK, linewidth=1.4)
             for place in lines.values():
                 plot.axvline(place, ymax=0.74, color=svg.MUTED, linewidth=0.8, dashes=(2, 3))
@@ -129,15 +132,16 @@ def _draw_panel(plot: Axes, panel: Panel, axis: Axis, threshold: float) -> None:
     every, flagged = (np.bincount(bins, rows.counts * w, axis.bins) for w in (1, rows.flags))
     tallest = max(every.max(), 3)
     for counts, colour in ((every, panel.colour), (flagged, panel.flagged_colour)):
+        # One outline for all the bars is far lighter than a rectangle for each.
         filled = np.flatnonzero(counts)
         heights = np.maximum(counts[filled] / tallest, _LEAST_BAR)
-        plot.bar(filled + 0.5, heights, 0.86, color=colour, linewidth=0)
+        across, up = np.add.outer(filled, [0.07, 0.07, 0.93, 0.93]), np.outer(heights, [0, 1, 1, 0])
+        plot.add_artist(Polygon(np.c_[across.ravel(), up.ravel()], color=colour, linewidth=0))
     if panel.landscape:
         _draw_curve(plot, panel.landscape, axis)
     for end, beyond in ((axis.low, 0), (axis.high, axis.bins)):
         if (place := float(axis.place(end))) != beyond:
             plot.axvspan(place, beyond, ymax=0.74, color=svg.WASH, linewidth=0, zorder=0)
-    plot.set_title(_caption(panel), y=0.9 if plot.get_subplotspec().is_first_row() else 0.76)
     plot.set(ylim=(0, _HEADROOM), yticks=[])
     plot.spines["left"].set_visible(False)
     plot.tick_params(bottom=False)

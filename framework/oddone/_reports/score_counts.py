@@ -8,6 +8,7 @@ from attrs import field, frozen
 from oddone.contracts import BoolArray, FloatArray
 
 _STEPS = 512
+_FINEST = 1e-6
 
 
 @frozen(eq=False)
@@ -26,7 +27,7 @@ class ScoreCounts:
     @classmethod
     def around(cls, normal: FloatArray) -> Self:
         low, centre, high = np.quantile(normal, [0.1, 0.5, 0.9])
-        return cls(float(centre), float(high - low or abs(centre) or 1.0))
+        return cls(float(centre), float(max(high - low, _FINEST * abs(centre), _FINEST)))
 
     def plus(self, scores: FloatArray, flags: BoolArray) -> "ScoreCounts":
         counts = np.concatenate([self.counts, np.ones(len(scores))])

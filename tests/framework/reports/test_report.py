@@ -55,7 +55,7 @@ def test_the_verdict_sets_the_flags_beside_the_false_alarms_expected(tmp_path, p
     text = words(report(path, fitted, rows))
     assert f"{len(listed(path))} of 500 rows look odd." in text
     assert "Expect about 10 false alarms among 500 normal rows" in text
-    assert "could be chance" in text
+    assert "not unusual in itself" in text
     rows[:25] += 50
     assert "chance alone does not explain" in words(report(path, fitted, rows))
 

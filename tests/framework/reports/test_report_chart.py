@@ -58,8 +58,8 @@ def test_tied_scores_pass_and_are_drawn_left_of_the_threshold(tied):
     plot = histogram(np.full(50, tied), scored, Threshold(tied, 0.1, 0.1, Landscape(tied, 0.0)))
     figure = Figure()
     plot.draw(figure, 940)
-    every, flagged = ([bar.get_x() for bar in bars] for bars in figure.axes[0].containers)
-    assert every[0] < plot.axis().place(tied) < every[1]
+    every, flagged = (sorted(set(bars.xy[:, 0] // 1)) for bars in figure.axes[0].patches[:2])
+    assert every[0] < plot.axis().place(tied) <= every[1]
     assert (len(every), flagged) == (2, every[1:])
 
 

@@ -39,6 +39,7 @@ def test_screening_finds_each_planted_case_and_says_why(tmp_path):
     assert len(flagged) <= 12
     reasons = flagged["reason"]
     assert "TSH = 143 is far above the usual" in reasons[23]
+    assert "T4 = 14 is far below the usual" in reasons[23]
     assert "C8 = 1.35 is far above the usual" in reasons[88]
     assert "phenylalanine = 1140 is far above the usual" in reasons[131]
     assert "weight_g = 34500 is far above the usual" in reasons[164]
