@@ -35,7 +35,7 @@ class Tail:
     """Flags what lies beyond the reach of the scores' tail, fitted robustly. Promises no rate."""
 
     expected: float = option(
-        0.5, "How many ordinary rows of the whole file the fitted tail puts above it.", above(0)
+        0.05, "How many ordinary rows of the whole file the fitted tail puts above it.", above(0)
     )
 
     def fit(self, calibration: Calibration, context: Context) -> Threshold:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 
 import joblib
 
@@ -36,5 +37,9 @@ def cluster(address: str | None) -> Iterator[None]:
             raise InputError(
                 f"The scheduler has no workers. Start some with `dask worker {address}`."
             ) from None
+        theirs = client.run(version, "oddone", on_error="return")
+        for worker, found in theirs.items():
+            if found != version("oddone"):
+                raise InputError(f"Install oddone {version('oddone')} on the worker {worker}.")
         with joblib.parallel_config(backend="dask"):
             yield

@@ -46,7 +46,7 @@ def recipes(name: str | None, **flags: Any) -> None:
         if flags["json"]:
             print_json(listed)
         else:
-            print_table(["recipe", "from", "what it is"], (one.values() for one in listed))
+            print_table(["recipe", "from", "what it is"], [[*one.values()] for one in listed])
         return
     plan = plan_of(name, flags)
     recipe = plan.choose(Profile(rows=1000, numbers=10))

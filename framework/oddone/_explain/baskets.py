@@ -46,7 +46,7 @@ class BasketGuide:
 
     @cached_property
     def _lengths(self) -> tuple[float, float]:
-        return usual_range(self._normal.lengths() * 1.0)
+        return usual_range(self._normal.lengths().astype(float))
 
     @cached_property
     def _by_item(self) -> Any:
@@ -142,6 +142,9 @@ class BasketGuide:
         if found.rare:
             return f"{name} {rarity(found, company, self.usual.complete, 'baskets')}"
         return f"{name} does not fit the rest of the basket"
+
+    def unheard_of(self, row: Rows) -> bool:
+        return bool((_baskets(row).items >= len(self.schema.items)).any())
 
     def change(self, batch: Batch, row: int, part: int, value: float) -> Change:
         old, new = (

@@ -57,20 +57,21 @@ class ColumnFacts:
     def alike(self, value: float) -> tuple[Bits, str]:
         """The normal rows that have this category, or a number in its band, and words for that."""
         exact = self.column.role == "category" or math.isnan(value)
-        key = value if exact else self._band(value)
+        key = value if exact else float(self._band(value))
         key = -math.inf if math.isnan(key) else key
         if key not in self._sets:
             mask = ~differs(self.values, value) if exact else self._band(self.values) == key
             band = self.values[mask]
             word = show(self.column, value) if exact or not len(band) else None
             word = word or self.between(float(band.min()), float(band.max()))
-            self._sets[key] = to_bits(mask), f"{self.column.name} = {short(word)}"
+            words = "is blank" if math.isnan(value) else f"= {short(word)}"
+            self._sets[key] = to_bits(mask), f"{self.column.name} {words}"
         return self._sets[key]
 
     def _band(self, values: FloatArray | float) -> FloatArray:
         # An edge is a band of its own, since many rows may sit on it.
         both = self._edges.searchsorted(values, "left") + self._edges.searchsorted(values, "right")
-        return both + 0 * values  # type: ignore[no-any-return]
+        return np.where(np.isnan(values), np.nan, both)
 
 
 def usual_range(numbers: FloatArray) -> tuple[float, float]:
@@ -107,16 +108,16 @@ class CellReasons:
             row, first, better[0] if len(better) else np.nan
         )
         for part in parts[1:]:
-            if self._unheard_of(part, row[part]):
+            if self.unheard_of(part, row[part]):
                 return "; ".join(filter(None, [clause, self._alone(part, row[part], word(part))]))
         return clause
 
-    def _unheard_of(self, part: int, value: float) -> bool:
+    def unheard_of(self, part: int, value: float) -> bool:
         facts = self._facts[part]
         if facts.column.role == "category":
             return value == UNSEEN
         span = facts.span
-        return max(span.low - value, value - span.high) > 3 * span.spread
+        return max(span.low - value, value - span.high) > span.spread / 4
 
     def _alone(self, part: int, value: float, word: str | None) -> str | None:
         """What is wrong with a value, whatever the rest of the row."""
@@ -160,6 +161,7 @@ class CellReasons:
             if len(there) and (outside := self._outside(facts, value, *usual_range(there))):
                 return f"{outside} where {company}"
         if found.rare and not ordered:
+            cell = f"{column.name} is blank, which" if math.isnan(value) else cell
             return f"{cell} {rarity(found, company and f'with {company}', self.complete, 'rows')}"
         usual = short(show(column, better))
         return f"{cell} does not fit the rest of the row; {usual} would fit better"

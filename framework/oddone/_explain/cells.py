@@ -101,7 +101,7 @@ class CellGuide:
         near, donors = self._donors(_values(row))
         found = []
         for column, (own, choices) in enumerate(zip(_values(row)[0], self._choices, strict=True)):
-            values = np.concatenate([donors[:, column], choices, near[0, :3, column]])
+            values = np.concatenate([choices, donors[:, column], near[0, :3, column]])
             values = values[np.sort(np.unique(values, return_index=True)[1])]
             found.append(Edits.of(0, column, values[differs(values, own)]))
         return Edits.join(found)
@@ -116,6 +116,9 @@ class CellGuide:
         return self._reasons.reason(
             _values(batch.rows)[row], lambda column: batch.words.get((row, column)), edits
         )
+
+    def unheard_of(self, row: Rows) -> bool:
+        return any(self._reasons.unheard_of(*cell) for cell in enumerate(_values(row)[0]))
 
     def change(self, batch: Batch, row: int, part: int, value: float) -> Change:
         old = batch.words.get((row, part)) or self._plain(part, _values(batch.rows)[row, part])

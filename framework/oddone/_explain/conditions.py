@@ -46,14 +46,17 @@ class Conditions:
 
 
 def rarest_under(target: Bits, candidates: Bits, everyone: Bits) -> Conditions:
-    """Add the candidate under which the target is rarest, for as long as that halves its rate."""
+    """Add the candidate under which the target is rarest, for as long as chance cannot explain it."""
     best = Conditions([], everyone, int(count(everyone)), int(count(target)))
     while best.hits and len(candidates) and len(best.chosen) < _MAX_CONDITIONS:
         met = candidates & best.rows
         totals, hits = count(met), count(met & target)
         rates = np.where(totals >= _MIN_ROWS, (hits + 0.5) / (totals + 1), np.inf)
         pick = int(rates.argmin())
-        if rates[pick] > (0.5 if best.rare else 0.8) * (best.hits + 0.5) / (best.total + 1):
+        expected, found = totals[pick] * best.hits / best.total, hits[pick]
+        # Chernoff's bound on so few hits, against the number of candidates tried.
+        surprise = expected - found + found * np.log(max(found, 1) / max(expected, 1e-9))
+        if np.isinf(rates[pick]) or found > 0.8 * expected or surprise < np.log(5 * len(totals)):
             break
         best = Conditions([*best.chosen, pick], met[pick], int(totals[pick]), int(hits[pick]))
     return best

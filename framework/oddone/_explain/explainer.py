@@ -20,6 +20,8 @@ from oddone.contracts import Calibration, InputError, IntArray
 DEFAULT_CHANGES = 3
 MAX_CHANGES = 20
 _BATCH = 2_000
+# A row is borderline within this share of the way from the usual score to the threshold.
+_BORDER = 0.2
 
 
 class Explainer:
@@ -91,7 +93,7 @@ class Explainer:
                 tolerant_cover=tolerant,
                 repair=repair,
                 descent=tuple(attempt.score for attempt in attempts),
-                certainty=self._certainty(float(scores[row]), repair),
+                certainty=self._certainty(scores[row], passing, guide) if flags[row] else "normal",
             )
 
     def main_patterns(self, count: int) -> list[NamedPattern]:
@@ -104,13 +106,13 @@ class Explainer:
             0
         ]
 
-    def _certainty(self, score: float, repair: Repair | None) -> Certainty:
-        if repair is None or len(repair.changes) > 1:
+    def _certainty(self, score: float, repair: Attempt | None, guide: Guide) -> Certainty:
+        """Of a flagged row."""
+        if repair is None or len(repair.edits) > 1 or guide.unheard_of(repair.row):
             return "true anomaly"
-        if not repair.changes:
-            return "normal"
-        excess = score - np.median(self._fitted.state.normal_scores)
-        return "recording error" if score - repair.score >= excess / 2 else "borderline"
+        threshold = self._fitted.threshold.value
+        margin = _BORDER * (threshold - np.median(self._fitted.state.normal_scores))
+        return "borderline" if score < threshold + margin else "recording error"
 
     def _guide(self, judge: Judge) -> Guide:
         if judge.usual not in self._guides:

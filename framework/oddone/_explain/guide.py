@@ -28,6 +28,9 @@ class Guide(Protocol):
     def reason(self, batch: Batch, row: int, edits: Edits) -> str:
         """One line, given changes to the row, the most helpful first."""
 
+    def unheard_of(self, row: Rows) -> bool:
+        """Whether one row holds a value beyond all that normal rows have."""
+
     def change(self, batch: Batch, row: int, part: int, value: float) -> Change:
         """A change in the file's own words."""
 

@@ -13,9 +13,9 @@ Certainty: TypeAlias = Literal["normal", "recording error", "borderline", "true 
 
 _CERTAINTY_WORDS = {
     "normal": "The row passes as it is.",
-    "recording error": "Likely a recording error: one change makes the row ordinary.",
-    "borderline": "A borderline case: one change clears the row, and moves its score little.",
-    "true anomaly": "Likely a true anomaly: no single change clears the row.",
+    "recording error": "One value makes it odd: likely a recording error, so check it at the source.",
+    "borderline": "A borderline case, barely over the threshold.",
+    "true anomaly": "More than one value is odd: likely a true anomaly.",
 }
 _BAR = 24
 
@@ -107,8 +107,8 @@ class Explanation:
         """The repair and the decision's certainty, in words."""
         certainty, allowed = _CERTAINTY_WORDS[self.certainty], len(self.descent)
         if self.repair is None:
-            cells = "one change" if allowed == 1 else f"up to {allowed} changes"
-            return f"No small change makes it pass: none was found with {cells}. {certainty}"
+            cells = "one" if allowed == 1 else f"up to {allowed} at once"
+            return f"No small change makes it pass ({cells} tried): likely a true anomaly."
         if not self.repair.changes:
             return certainty
         changes = "; ".join(map(str, self.repair.changes))

@@ -76,8 +76,13 @@ def fit_model(
             whole = len(kept.labels) == len(usable)
             normality = (kept.labels if whole else crossfit.memberships(usable, context)).normality
         suspects = usable[suspect_labels(anomalous[usable], everyone[usable], normality)]
-        known = context.rng().permutation(usable[anomalous[usable]])[:_MAX_KNOWN]
+        known = usable[anomalous[usable]]
+        # Only memberships may strike a known anomaly off: one that merely scores low is a warning.
+        if recipe.memberships and len(trusted := np.setdiff1d(known, suspects)):
+            known = trusted
+        known = context.rng().permutation(known)[:_MAX_KNOWN]
         known_scores = everyone[known]
+    doubted = anomalous[suspects].sum() / max(anomalous.sum(), 1)
     state = State(
         schema=training.schema,
         scorer=scorer,
@@ -90,7 +95,7 @@ def fit_model(
         anomalies=int(anomalous.sum()),
         suspect_labels=tuple((suspects + 1).tolist()),
         seed=context.seed,
-        notes=tuple(dict.fromkeys([*notes, *_cautions(recipe, broken), *kept.notes])),
+        notes=tuple(dict.fromkeys([*notes, *_cautions(recipe, broken, doubted), *kept.notes])),
     )
     return Fit(decide(recipe, state), training, folds)
 
@@ -112,8 +117,13 @@ def _require_normal_rows(anomalous: BoolArray, usable: IntArray) -> None:
     raise InputError(f"The data has {found}. A fit needs {MIN_NORMAL_ROWS} normal rows or more.")
 
 
-def _cautions(recipe: Recipe, broken: BoolArray) -> list[str]:
+def _cautions(recipe: Recipe, broken: BoolArray, doubted: float) -> list[str]:
     cautions = []
+    if doubted > 0.5:
+        cautions.append(
+            f"{doubted:.0%} of the labelled anomalies look like normal rows: either those labels "
+            "are wrong, or this recipe cannot see what sets them apart."
+        )
     if broken.any():
         cautions.append(
             f"Rows with an infinity or a stray word were left out of training: {broken.sum():,}, "

@@ -39,4 +39,4 @@ def _beyond_a_gap(values: FloatArray, deviations: float) -> BoolArray:
     # A column that is mostly one value is a flag; only a lone exception to it counts.
     gaps[:-1] &= spread[:-2] > 0
     gaps[: -max(1, int(_MOST * len(values)))] = False
-    return distances > (ranked[gaps.argmax()] if gaps.any() else np.inf)
+    return np.asarray(distances > (ranked[gaps.argmax()] if gaps.any() else np.inf))

@@ -32,8 +32,15 @@ class Swapper:
             values = np.asarray(self._choices[part])
             edits = Edits.of(0, part, values[differs(values, row.values[0, part])])
         else:
-            edits = Edits.of(0, row.items[part], np.setdiff1d(self._choices, row.items))
+            edits = Edits.of(0, row.items[part], self._rivals(row, int(row.items[part])))
         return self.scorer.score(edits.apply(row))
+
+    def _rivals(self, row: Baskets, item: int) -> IntArray:
+        usual, taken = self.usual, row.items
+        if isinstance(usual, Baskets) and np.ptp(usual.lengths()) == 0:
+            # A table saved as transactions: the items of one column are those that never meet.
+            taken = np.union1d(taken, usual.take(usual.owners()[usual.items == item]).items)
+        return np.setdiff1d(np.asarray(self._choices, np.intp), taken)
 
 
 @frozen(eq=False)

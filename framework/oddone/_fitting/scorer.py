@@ -50,7 +50,7 @@ class CodeMember:
     def _bits(self, rows: Rows) -> FloatArray:
         encoded = self.encoder.encode(rows)
         bits = _checked(self.code.bits(encoded.transactions), rows, self.code)
-        return bits + encoded.surcharges.sum(axis=1)
+        return np.asarray(bits + encoded.surcharges.sum(axis=1))
 
 
 @frozen(eq=False)
@@ -94,7 +94,7 @@ class Detector:
     spread: float = 1.0
 
     def raw(self, rows: Rows) -> FloatArray:
-        return np.asarray(sum(member.score(rows) for member in self.members)) / len(self.members)
+        return np.asarray(sum(member.score(rows) for member in self.members) / len(self.members))
 
     def share(self, raw: FloatArray) -> FloatArray:
         """What raw scores add to the blend."""

@@ -1,7 +1,5 @@
 """Which rows each model trains on, and which it is calibrated on."""
 
-import warnings
-
 import numpy as np
 from attrs import frozen
 
@@ -25,10 +23,9 @@ def cross_splits(rows: IntArray, anomalous: BoolArray, folds: int, seed: int) ->
     splitter = StratifiedKFold(
         min(folds, np.count_nonzero(~labels)), shuffle=True, random_state=seed
     )
-    with warnings.catch_warnings():
-        # A fold may well hold no labelled anomaly.
-        warnings.filterwarnings("ignore", "The least populated class")
-        return [Split(rows[train], rows[test]) for train, test in splitter.split(rows, labels)]
+    # Anomalies too few to reach every fold are dealt out with the normal rows.
+    strata = labels if labels.sum() >= splitter.n_splits else np.zeros(len(rows))
+    return [Split(rows[train], rows[test]) for train, test in splitter.split(rows, strata)]
 
 
 def calibration_splits(

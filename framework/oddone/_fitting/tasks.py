@@ -1,11 +1,14 @@
 """Runs independent pieces of a fit through joblib: on threads, or on the backend that is active."""
 
+import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+import cloudpickle
 import joblib
+from attrs import frozen
 from threadpoolctl import threadpool_limits
 
 from oddone.contracts import Context, InputError, Monitor
@@ -44,13 +47,33 @@ class Relay(Monitor):
             yield checked
 
 
+@frozen
+class _Parcel:
+    """A task that travels as bytes and is opened when it runs.
+
+    A Dask worker that cannot unpickle a message, for want of a plugin, dies without a word.
+    """
+
+    task: Callable[[Context], Any] | bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        packed = self.task if isinstance(self.task, bytes) else cloudpickle.dumps(self.task)
+        return _Parcel, (packed,)
+
+    def open(self) -> Any:
+        try:
+            return pickle.loads(self.task) if isinstance(self.task, bytes) else self.task
+        except ImportError as error:
+            raise InputError(f"A worker lacks {error.name}. Install it on all workers.") from None
+
+
 def run_tasks(
     description: str, tasks: Sequence[tuple[Callable[[Context], R], int]], context: Context
 ) -> list[tuple[R, list[str]]]:
     """Run each function with a context of its own seed. Returns the results with their notes."""
     stop, jobs = threading.Event(), max(1, context.jobs // len(tasks))
     calls = (
-        joblib.delayed(_run)(task, Context(seed, jobs, Relay(context.monitor, stop)))
+        joblib.delayed(_run)(_Parcel(task), Context(seed, jobs, Relay(context.monitor, stop)))
         for task, seed in tasks
     )
     backend, _ = joblib.parallel.get_active_backend(prefer="threads")
@@ -69,9 +92,11 @@ def run_tasks(
     return results
 
 
-def _run(task: Callable[[Context], R], context: Context) -> tuple[R, list[str]]:
+def _run(parcel: _Parcel, context: Context) -> tuple[Any, list[str]]:
     assert isinstance(context.monitor, Relay)
-    return task(context), context.monitor.notes
+    # Tasks within this one stay on this worker.
+    with joblib.parallel_config(backend="threading"):
+        return parcel.open()(context), context.monitor.notes
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from oddone.contracts import BoolArray, FloatArray, IntArray
 NO_ITEM = -1
 _MAX_CATEGORIES = 50
 _MAX_ITEMS = 200
+_USUAL = np.array([0.02, 0.98])
 _GRID = np.linspace(0, 1, 11)
 
 
@@ -30,7 +31,9 @@ class Edits:
     def of(cls, row: object, part: object, value: object) -> Self:
         """Edits from arrays or numbers, broadcast against each other."""
         rows, parts, values = np.broadcast_arrays(*map(np.asarray, (row, part, value)))
-        return cls(*(a.ravel().astype(np.intp) for a in (rows, parts)), values.ravel() * 1.0)  # type: ignore[call-arg]
+        return cls(
+            rows.ravel().astype(int), parts.ravel().astype(int), values.ravel().astype(float)
+        )
 
     @classmethod
     def join(cls, many: Sequence["Edits"]) -> Self:
@@ -71,7 +74,8 @@ def column_choices(column: Column, values: FloatArray) -> FloatArray:
     seen, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     if column.role != "category" and len(seen) > 2 * len(_GRID):
         by_count = np.searchsorted(np.cumsum(counts), _GRID[1:-1] * counts.sum())
-        by_width = np.searchsorted(seen, seen[0] + _GRID * (seen[-1] - seen[0]))
+        low, high = seen[np.searchsorted(np.cumsum(counts), _USUAL * counts.sum())]
+        by_width = np.searchsorted(seen, low * (1 - _GRID) + high * _GRID)
         places = np.unique(np.concatenate([by_count, by_width.clip(max=len(seen) - 1)]))
         choices = seen[places[np.argsort(np.abs(places - by_count[4]), kind="stable")]]
     else:

@@ -26,6 +26,15 @@ def bin_edges(values: FloatArray, options: EncodeOptions, shift: float = 0.0) ->
     return np.unique(edges)
 
 
+def bin_ranges(values: FloatArray, edges: FloatArray) -> FloatArray:
+    """Each bin's least and greatest value, or its edges if it is empty."""
+    distinct = np.unique(values) if len(values) else np.zeros(1)
+    bounds = np.concatenate([distinct[:1], edges, distinct[-1:]])
+    cuts = np.array([0, *np.searchsorted(distinct, edges, "right"), len(distinct)])
+    held = np.column_stack([distinct.take(cuts[:-1], mode="clip"), distinct[cuts[1:] - 1]])
+    return np.where(np.diff(cuts)[:, None] > 0, held, np.column_stack([bounds[:-1], bounds[1:]]))
+
+
 def _midpoints(values: FloatArray) -> FloatArray:
     return np.asarray((values[1:] + values[:-1]) / 2)
 

@@ -70,7 +70,7 @@ class LevelFeatures:
         slots = self.slots[found]
         rows = np.flatnonzero(slots >= 0)
         out[rows, slots[rows]] = 1.0
-        novelty = ~self.seen[found] * _NOVELTY
+        novelty = np.where(self.seen[found], 0.0, _NOVELTY)
         return novelty + self.dates.beyond(values) ** 2 if self.dates else novelty
 
 

@@ -1,12 +1,11 @@
 """Rows as transactions."""
 
-from itertools import pairwise
 from typing import Self, TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
 
-from oddone._tables.encoding.bins import bin_edges
+from oddone._tables.encoding.bins import bin_edges, bin_ranges
 from oddone._tables.encoding.columns import (
     BLANK_LEVEL,
     FIRST_LEVEL,
@@ -59,8 +58,8 @@ class ColumnItems:
     """The item of each level of a category or date."""
     seen: BoolArray
     """Which levels, or which items of a number, occurred in training."""
-    values: FloatArray | None = None
-    """The one number in each bin, where the column has so few."""
+    ranges: FloatArray | None = None
+    """The least and the greatest training value in each bin, which name it."""
 
     def __len__(self) -> int:
         return len(self.seen) if self.slots is None else int(self.slots.max()) + 1
@@ -93,9 +92,7 @@ class ColumnItems:
         items = cls(place, dated, span, edges, None, np.zeros(size, bool))
         counts = np.bincount(items._levels(values), minlength=size)
         if edges is not None:
-            distinct = np.unique(finite(values))
-            few = len(distinct) == len(edges) + 1
-            return evolve(items, seen=counts > 0, values=distinct if few else None)
+            return evolve(items, seen=counts > 0, ranges=bin_ranges(finite(values), edges))
         common = most_common(counts[FIRST_LEVEL:], MAX_CATEGORIES) + FIRST_LEVEL
         slots = np.full(size, UNSEEN_LEVEL, np.int32)
         slots[BLANK_LEVEL] = BLANK_LEVEL
@@ -112,19 +109,19 @@ class ColumnItems:
                 f"{name} = (other)",
                 *(f"{name} = {known[k]}" for k in kept),
             ]
-        assert self.span
-        assert self.edges is not None
-        cuts = _distinct_words([self.span.low, *self.edges, self.span.high])
-        bins = [f"{name} = {a} to {b}" for a, b in pairwise(cuts)]
-        if self.values is not None:
-            bins = [f"{name} = {word}" for word in _distinct_words(list(self.values))]
-        return [f"{name} is blank", f"{name} below {cuts[0]}", f"{name} above {cuts[-1]}", *bins]
+        assert self.ranges is not None
+        ends = _distinct_words(self.ranges.ravel().tolist())
+        bins = (
+            " to ".join(dict.fromkeys(pair)) for pair in zip(ends[::2], ends[1::2], strict=True)
+        )
+        outside = [f"{name} is blank", f"{name} below {ends[0]}", f"{name} above {ends[-1]}"]
+        return outside + [f"{name} = {words}" for words in bins]
 
 
 def _distinct_words(numbers: list[float]) -> list[str]:
     """The numbers with as few digits as tell them apart."""
     for digits in range(3, 18):
-        words = [np.format_float_positional(x, digits, fractional=False, trim="-") for x in numbers]
+        words = [f"{x if x.is_integer() else float(f'{x:.{digits}g}'):.15g}" for x in numbers]
         if len(set(words)) == len(set(numbers)):
             break
     return words
@@ -182,7 +179,7 @@ class BasketItems:
         indptr = np.concatenate([[0], np.cumsum(kept)])[rows.indptr]
         unseen = np.bincount(rows.owners()[slots == _UNSEEN], minlength=len(rows))
         transactions = Transactions(indptr, slots[kept], max(int(self.slots.max()) + 1, 1))
-        return Encoded(transactions, (unseen * self.unseen_bits)[:, None])
+        return Encoded(transactions, unseen[:, None].astype(float) * self.unseen_bits)
 
     def names(self, schema: Schema) -> list[str]:
         return [schema.items[item] for item in np.flatnonzero(self.slots >= 0)] or ["(none)"]

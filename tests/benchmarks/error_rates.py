@@ -1,0 +1,61 @@
+"""False-alarm and detection rates on unseen rows, beside the rate asked for.
+
+Each class in turn (up to three) is normal. A model is fitted on half of its rows, at most 600, and
+judges the other half and the other classes. Rates are means over classes and repeated splits.
+"""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+import oddone
+from shared_data import SHARED
+
+SETS = {
+    "transactions/wine.dat": 10,
+    "transactions/penDigits.dat": 3,
+    "numeric/diabetes.csv": 6,
+    "numeric/waveform5000.csv": 3,
+}
+RECIPES = ("oc3", "svdd", "nndd")
+THRESHOLDS = (("cantelli", 0.1), ("cantelli", 0.01), ("conformal", 0.05), ("conformal", 0.01))
+
+
+def load(name):
+    """A function from row numbers to data, and each row's class."""
+    path = SHARED / "data" / name
+    if path.suffix == ".csv":
+        frame = pd.read_csv(path)
+        return frame.drop(columns="class").take, frame["class"].to_numpy()
+    baskets = [line.split() for line in path.read_text().splitlines()]
+    classes = np.array(path.with_suffix(".labels").read_text().split())
+    return lambda rows: [baskets[row] for row in rows], classes
+
+
+def measure(name, recipe):
+    take, classes = load(name)
+    for normal in np.unique(classes)[:3]:
+        for seed in range(SETS[name]):
+            rng = np.random.default_rng(seed)
+            own = rng.permutation(np.flatnonzero(classes == normal))
+            train, unseen = np.split(own, [min(len(own) // 2, 600)])
+            anomalies = rng.permutation(np.flatnonzero(classes != normal))[:500]
+            model = oddone.fit(take(train), recipe, seed=seed)
+            scores = model.score(take(np.concatenate([unseen, anomalies])))["score"].to_numpy()
+            for use, rate in THRESHOLDS:
+                if use == "cantelli" or rate * (len(train) + 1) >= 1:
+                    flags = model.with_threshold(use, rate=rate).threshold.flags(scores)
+                    alarms, hits = np.split(flags, [len(unseen)])
+                    yield f"{use} {rate:.0%}", alarms.mean(), hits.mean()
+
+
+def run():
+    logging.getLogger("oddone").setLevel(logging.ERROR)
+    rows = []
+    for name in SETS:
+        for recipe in RECIPES:
+            means = pd.DataFrame(measure(name, recipe)).groupby(0, sort=False).mean() * 100
+            cells = {key: f"{alarms:.1f} / {hits:.0f}" for key, alarms, hits in means.itertuples()}
+            rows.append({"set": name.split("/")[1], "recipe": recipe, **cells})
+    return rows

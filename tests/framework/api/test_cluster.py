@@ -1,0 +1,126 @@
+"""A real scheduler and two workers, on loopback."""
+
+import socket
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import oddone
+from framework.api.fuse import Fused
+from samples import animals, oddone_cli, oddone_json, refusal
+
+distributed = pytest.importorskip("distributed")
+
+RECIPE = """
+membership = {use = "kernel-lof"}
+compressor = {use = "slim"}
+boundary = {use = "nndd"}
+ensemble = {members = 3}
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as local,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def parts(folder):
+    Path("parts").mkdir()
+    Path("parts/_SUCCESS").touch()
+    for number in range(6):
+        frame = animals(40, seed=number)
+        frame.loc[5, "weight"] = 1e6 if number == 3 else 4
+        if number % 2:
+            frame.to_csv(f"parts/{number}.csv", index=False)
+        else:
+            frame.to_parquet(f"parts/{number}.parquet")
+
+
+def read_folder(folder):
+    paths = sorted(Path(folder).iterdir())
+    return {p.name: (pd.read_csv if p.suffix == ".csv" else pd.read_parquet)(p) for p in paths}
+
+
+def assert_same_scores(cluster):
+    oddone_cli("score", "m", "parts", "-o", "remote", "--scheduler", cluster.scheduler.address)
+    assert oddone_json("score", "m", "parts", "-o", "local")["rows"] == 240
+    remote, local = read_folder("remote"), read_folder("local")
+    assert list(remote) == list(local) == sorted(p.name for p in Path("parts").glob("?.*"))
+    for name, scores in remote.items():
+        assert scores["row"].tolist() == list(range(1, 41))
+        pd.testing.assert_frame_equal(scores, local[name])
+
+
+def test_workers_fit_and_score_as_this_process_does(cluster, parts):
+    animals().to_csv("in.csv", index=False)
+    Path("r.toml").write_text(RECIPE)
+    command = ["fit", "in.csv", "--recipe", "r.toml", "--label", "farm", "--normal", "north"]
+    with distributed.get_task_stream(cluster) as stream:
+        oddone_cli(*command, "-o", "m", "--scheduler", cluster.scheduler.address)
+    assert stream.data
+    oddone_cli(*command, "-o", "here")
+    assert Path("m").read_bytes() == Path("here").read_bytes()
+    assert_same_scores(cluster)
+
+
+def test_a_sweep_on_the_workers_is_the_local_one(cluster, folder):
+    animals(120).to_csv("in.csv", index=False)
+    command = [
+        "evaluate",
+        "in.csv",
+        "--recipe",
+        "nndd",
+        "--label",
+        "kind",
+        "--normal",
+        "cat",
+        "--sweep",
+        "boundary.k=1,3",
+    ]
+    remote = oddone_json(*command, "--scheduler", cluster.scheduler.address)
+    assert remote == oddone_json(*command)
+
+
+def test_a_worker_killed_midway_loses_and_repeats_no_row(cluster, parts, registry):
+    oddone.register("fused", Fused, kind="boundary")
+    marker = Path("killed").resolve()
+    oddone.fit(animals(), {"boundary": {"use": "fused", "marker": str(marker)}}).save("m")
+    assert_same_scores(cluster)
+    assert marker.exists()
+
+
+def test_a_plugin_that_the_workers_lack_is_named(cluster, folder, registry, monkeypatch):
+    monkeypatch.setitem(sys.modules, "only_here", sys.modules[Fused.__module__])
+    monkeypatch.setattr(Fused, "__module__", "only_here")
+    oddone.register("fused", Fused, kind="boundary")
+    animals().to_csv("in.csv", index=False)
+    Path("r.toml").write_text('boundary = {use = "fused"}')
+    command = ("fit", "in.csv", "-o", "m", "--recipe", "r.toml")
+    assert "lacks only_here" in refusal(*command, "--scheduler", cluster.scheduler.address)
+
+
+def test_a_bad_part_is_named_and_leaves_no_output(cluster, parts):
+    oddone.fit(animals(), "nndd").save("m")
+    Path("parts/5.csv").write_text("kind\ncat\n")
+    address = cluster.scheduler.address
+    assert "5.csv" in refusal("score", "m", "parts", "-o", "out", "--scheduler", address)
+    assert not list(Path().glob("out/[!.]*"))
+
+
+def test_an_unreachable_scheduler_gets_a_clear_message(folder, monkeypatch):
+    monkeypatch.setattr("oddone._api.cluster._PATIENCE", 1)
+    animals().to_csv("in.csv", index=False)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        message = refusal("fit", "in.csv", "-o", "m", "--scheduler", address)
+    assert f"No Dask scheduler answers at {address}" in message

@@ -1,0 +1,77 @@
+"""Small seeded data, and a way to run the command line, for tests of the whole."""
+
+import json
+
+import numpy as np
+import pandas as pd
+from click.testing import CliRunner
+
+from oddone._cli import main
+
+NAMED_RECIPES = (
+    "auto",
+    "oc3",
+    "svdd",
+    "nndd",
+    "cs-svdd",
+    "ls-svdd",
+    "cbs-svdd",
+    "lbs-svdd",
+    "cuckoo-svdd",
+    "cuckoo-bi-svdd",
+    "cuckoo-lof-svdd",
+)
+
+
+def numbers(rows=200, columns="abc", seed=0):
+    values = np.random.default_rng(seed).normal(size=(rows, len(columns)))
+    return pd.DataFrame(values.round(4), columns=list(columns))
+
+
+def animals(rows=300, seed=0):
+    """A mixed table in which the kind decides the coat, the call and, roughly, the weight."""
+    rng = np.random.default_rng(seed)
+    kind = rng.integers(3, size=rows)
+    return pd.DataFrame(
+        {
+            "kind": np.array(["cat", "hen", "cow"])[kind],
+            "coat": np.array(["fur", "feathers", "hide"])[kind],
+            "call": np.array(["miaow", "cluck", "moo"])[kind],
+            "farm": rng.choice(["north", "south"], rows),
+            "weight": (np.array([4.0, 2.0, 600.0])[kind] * rng.uniform(0.8, 1.2, rows)).round(1),
+        }
+    )
+
+
+def baskets(rows=300, seed=0):
+    rng = np.random.default_rng(seed)
+    meals = [["bread", "butter", "jam"], ["pasta", "tomato", "basil"], ["tea", "milk"]]
+    return [meals[rng.integers(3)] + ["bag"] * rng.integers(2) for _ in range(rows)]
+
+
+def labelled(rows=200, anomalies=20, seed=0):
+    """Numbers whose last rows are shifted far off, and their labels."""
+    frame = numbers(rows + anomalies, seed=seed)
+    frame.iloc[rows:] += 6
+    return frame, np.arange(len(frame)) >= rows
+
+
+def oddone_cli(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def oddone_json(*arguments):
+    return json.loads(oddone_cli(*arguments, "--json").stdout)
+
+
+def refusal(*arguments):
+    """The one message of a command that must exit with status 2."""
+    result = oddone_cli(*arguments, status=2)
+    assert [line[:6] for line in result.stderr.splitlines()].count("Error:") == 1
+    return result.stderr
+
+
+def read_scores(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
