@@ -4,19 +4,76 @@ from typing import Any
 
 from oddone.contracts import Profile
 
-_MANY_ROWS = 20_000
+Table = dict[str, Any]
+
+# Above this many rows one held-out split calibrates as well as folds, at a fifth of the cost.
+_FOLDED_ROWS = 10_000
+_HELD_OUT_ROWS = 20_000
+# A Gaussian's size and time grow with the square of the features, for each cluster.
+_CLUSTERED_FEATURES = 120
+_GAUSSIAN_FEATURES = 2_000
+# Boundaries see this many of a basket's items, and of a column's categories, apart.
+_BASKET_ITEMS = 250
+_LEVELS = 50
+# The numbers that a search for neighbours may read for each scored row.
+_SEARCH_CELLS = 1_000_000
+_FOREST_CELLS = 1_000_000
+_FOREST_SHARE = 0.6
 
 
-def auto(profile: Profile) -> dict[str, Any]:
+def auto(profile: Profile) -> Table:
     """Chooses and blends detectors to suit the data's columns, size and labels."""
-    recipe: dict[str, Any] = {}
-    if profile.baskets:
+    recipe: Table = {}
+    if profile.baskets and not (profile.even_length and profile.items <= _BASKET_ITEMS):
         recipe["encode"] = {"adjust_length": not profile.even_length}
-        recipe["compressor"] = {"use": "slim", "max_rows": 50_000}
+        detectors = [{"use": "slim", "weight": 1.0, "max_rows": 50_000}]
+    elif profile.numbers == profile.two_valued:
+        detectors = _for_categories(profile)
     else:
-        recipe["boundary"] = {"use": "nndd"}
-        if profile.anomalies:
-            recipe["membership"] = {"use": "kernel-lof"}
-    if profile.rows > _MANY_ROWS:
-        recipe["calibrate"] = {"holdout": round(min(0.2, 10_000 / profile.rows), 4)}
+        detectors = _for_numbers(profile)
+    if profile.anomalies:
+        detectors = _with_labels(profile, detectors)
+    for detector in detectors:
+        kind = "compressor" if detector["use"] in ("pack", "slim") else "boundary"
+        recipe.setdefault(kind, []).append(detector)
+    if profile.rows > _FOLDED_ROWS:
+        share = min(0.2, _HELD_OUT_ROWS / profile.rows)
+        recipe["calibrate"] = {"holdout": float(f"{share:.2g}")}
     return recipe
+
+
+def _for_numbers(profile: Profile) -> list[Table]:
+    local = {"use": "local-gaussian", "weight": 1.0, "max_rows": _rows(profile, _SEARCH_CELLS)}
+    # Within a cluster most indicators are constant, and would drown the numbers.
+    if profile.categories or profile.numbers > _CLUSTERED_FEATURES:
+        return [local]
+    return [local | {"weight": 0.7}, {"use": "gaussian", "weight": 0.3, "k": 32}]
+
+
+def _for_categories(profile: Profile) -> list[Table]:
+    detectors: list[Table] = [
+        {"use": "nndd", "weight": 0.25, "k": 30, "max_rows": _rows(profile, 5 * _SEARCH_CELLS)},
+        {"use": "pack", "weight": 0.25},
+    ]
+    if _features(profile) > _GAUSSIAN_FEATURES:
+        return [detector | {"weight": 0.5} for detector in detectors]
+    rows = _rows(profile, 10 * _SEARCH_CELLS)
+    return [{"use": "gaussian", "weight": 0.5, "shrinkage": 0.01, "max_rows": rows}, *detectors]
+
+
+def _with_labels(profile: Profile, detectors: list[Table]) -> list[Table]:
+    """The others stay, for the anomalies that are like no labelled one."""
+    forest = {"use": "forest", "weight": _FOREST_SHARE, "max_rows": _rows(profile, _FOREST_CELLS)}
+    rest = 1 - _FOREST_SHARE
+    return [forest, *(d | {"weight": round(d["weight"] * rest, 2)} for d in detectors)]
+
+
+def _features(profile: Profile) -> int:
+    if profile.baskets:
+        return min(profile.items, _BASKET_ITEMS)
+    return profile.numbers + min(profile.items, _LEVELS * profile.categories)
+
+
+def _rows(profile: Profile, cells: int) -> int:
+    """A round `max_rows` that holds about this many numbers."""
+    return min(max(round(cells // max(_features(profile), 1), -3), 3_000), 30_000)

@@ -1,0 +1,97 @@
+"""The boundary `local-gaussian`, and its fitted record.
+
+A row is compared with the flat patch that its nearest normal rows span, as in the local hyperplane
+distance of Vincent and Bengio (2001). Gaps between sampled rows then cost little, and a step off
+the surface on which they lie costs in full.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from oddone.contracts import (
+    BoolArray,
+    Context,
+    Features,
+    FloatArray,
+    Labels,
+    at_least,
+    option,
+    within,
+)
+from oddone_gaussian._neighbours import Neighbours
+from oddone_gaussian._rows import normal_rows
+
+_RIDGE = 0.3
+_LEAST_SQUARE = 1e-8
+_BLOCK_CELLS = 1 << 18
+
+
+@frozen(eq=False)
+class Patches:
+    points: FloatArray
+    """The normal rows."""
+    scales: FloatArray
+    k: int
+
+    def __attrs_post_init__(self) -> None:
+        if not (self.points.ndim == 2 and self.scales.shape == self.points.shape[1:]):
+            raise ValueError("the rows and their scales do not fit together")
+        if not (len(self.points) and self.k >= 1 and (self.scales > 0).all()):
+            raise ValueError("local Gaussians need rows, a positive k and positive scales")
+
+    def distances(self, features: Features) -> FloatArray:
+        rows, scores = features.values / self.scales, np.empty(len(features))
+        height = max(64, _BLOCK_CELLS // (self.k * max(self.k, rows.shape[1])))
+        for top in range(0, len(rows), height):
+            block = rows[top : top + height]
+            found = self._neighbours.of(block[:, self._varies])
+            scores[top : top + height] = _off_patch(block, self.points[found] / self.scales)
+        return scores
+
+    @cached_property
+    def _varies(self) -> BoolArray:
+        return np.asarray(np.ptp(self.points, axis=0) > 0)
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours((self.points / self.scales)[:, self._varies], self.k)
+
+
+def _off_patch(rows: FloatArray, neighbours: FloatArray) -> FloatArray:
+    """The root of min |r - w N|^2 + ridge |w|^2, with r and N measured from the neighbours' mean.
+
+    But for a factor, this is the Mahalanobis distance under the neighbours' shrunk covariance.
+    """
+    k = neighbours.shape[1]
+    mean = neighbours.mean(axis=1, keepdims=True)
+    spokes, gap = neighbours - mean, rows[:, None] - mean
+    gram = spokes @ spokes.mT
+    ridge = _RIDGE * np.trace(gram, axis1=1, axis2=2) / k + _LEAST_SQUARE
+    weights = np.linalg.solve(gram + ridge[:, None, None] * np.eye(k), spokes @ gap.mT)
+    rest = gap - weights.mT @ spokes
+    squares = np.square(rest).sum(axis=(1, 2)) + ridge * np.square(weights).sum(axis=(1, 2))
+    return np.asarray(np.sqrt(squares + _LEAST_SQUARE))
+
+
+@frozen(kw_only=True)
+class LocalGaussian:
+    """A row's distance from the flat patch through its nearest normal rows."""
+
+    k: int = option(10, "How many neighbours span the patch.", within(1, 200))
+    max_rows: int = option(20_000, "Train on a seeded subset of this many rows.", at_least(2))
+
+    def fit(self, features: Features, labels: Labels, context: Context) -> Patches:
+        rows = normal_rows(features, labels)
+        return Patches(rows, _scales(rows), self.k)
+
+
+def _scales(rows: FloatArray) -> FloatArray:
+    """A heavy tail inflates a column's deviation, which mutes the column. Undo half of that."""
+    deviations = rows.std(axis=0)
+    graded = ((rows > rows.min(axis=0)) & (rows < rows.max(axis=0))).any(axis=0) & (deviations > 0)
+    # For a Gaussian, the mean absolute deviation is sqrt(2 / pi) standard ones.
+    robust = np.abs(rows - np.median(rows, axis=0)).mean(axis=0) * np.sqrt(np.pi / 2)
+    ratios = np.divide(robust, deviations, out=np.ones_like(robust), where=graded)
+    return np.asarray(np.sqrt(np.maximum(ratios, 0.1)))
