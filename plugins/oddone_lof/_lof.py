@@ -118,4 +118,5 @@ def _rbf_mean(exponents: FloatArray) -> FloatArray:
     mean_shortfall = np.logaddexp.reduce(shortfalls, axis=1) - np.log(exponents.shape[1])
     mean = distances.mean(axis=1)
     near = -np.log1p(-(np.minimum(mean, 0.5) ** 2))
-    return np.where(mean < 0.5, near, -mean_shortfall - np.log1p(mean))
+    exponent: FloatArray = np.where(mean < 0.5, near, -mean_shortfall - np.log1p(mean))
+    return exponent

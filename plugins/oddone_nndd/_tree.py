@@ -17,7 +17,7 @@ class Tree:
 
     def __init__(self, numbers: FloatArray, bits: BoolArray, *, hamming: bool) -> None:
         self._hamming = hamming
-        nodes = [np.arange(len(numbers))]
+        nodes: list[IntArray] = [np.arange(len(numbers))]
         children: list[int] = []
         leaves: list[IntArray] = []
         for rows in nodes:
@@ -59,7 +59,7 @@ class Tree:
             descend(numbers[rows], words[rows], *tree, self._hamming, best[rows], found[rows])
             for rows in (slice(top, top + _QUERIES) for top in range(0, len(numbers), _QUERIES))
         )
-        return leaves * _LEAF * (numbers.shape[1] + 2 * words.shape[1])
+        return int(leaves * _LEAF * (numbers.shape[1] + 2 * words.shape[1]))
 
 
 def _split(numbers: FloatArray, bits: BoolArray, rows: IntArray) -> tuple[IntArray, IntArray]:

@@ -62,11 +62,12 @@ class Svdd(KernelOptions):
         normal = features.values[~labels.anomalous]
         places = distinct_rows(normal)[1]
         rows = context.rng().permutation(len(normal))[:_QUANTILE_ROWS]
-        return sphere.standardised(normal[rows], 1.0 * np.bincount(places)[places[rows]])
+        return sphere.standardised(normal[rows], np.bincount(places)[places[rows]])
 
     def _likelihoods(self, labels: Labels) -> tuple[FloatArray, FloatArray]:
         """How much each row counts as normal (m^t) and as anomalous (m^n)."""
-        return 1.0 - labels.anomalous, 1.0 * labels.anomalous
+        anomalous = labels.anomalous.astype(np.float64)
+        return 1 - anomalous, anomalous
 
     def _enclose(
         self, kernel: Kernel, values: FloatArray, labels: Labels, context: Context

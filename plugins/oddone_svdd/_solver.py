@@ -119,7 +119,7 @@ def _rough_centre(dual: Dual, tolerance: float, rng: np.random.Generator) -> Flo
     """The weights that solve the problem for a sample. Its remote rows are nearly the true ones."""
     size = len(dual.upper)
     if size <= 2 * _BLOCK:
-        return dual.upper / dual.upper.sum()
+        return dual.upper / float(dual.upper.sum())
     rows = np.union1d(rng.choice(size, size // _THINNING, replace=False), dual.upper.argmax())
     scale = dual.upper.sum() / dual.upper[rows].sum()
     bounds = scale * dual.lower[rows], scale * dual.upper[rows]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve, frozen
 
-from oddone.contracts import Features, FloatArray
+from oddone.contracts import Features, FloatArray, IntArray
 from oddone.kernels import Kernel
 
 _FLOOR = 1e-3  # Below this kernel sum the score leaves -log, which has a pole at 0.
@@ -56,7 +56,7 @@ class Sphere:
             squares[row] += self._centre_square
         return np.maximum(squares, 0)
 
-    def standardised(self, normal: FloatArray, copies: FloatArray) -> "Sphere":
+    def standardised(self, normal: FloatArray, copies: IntArray) -> "Sphere":
         """This sphere, with 0 and 1 near the median and the 95th percentile of normal scores.
 
         Each of the normal training rows is scored without its share, among its copies, of its own

@@ -15,5 +15,6 @@ def label_votes(labels: Labels) -> FloatArray:
 def normal_share(votes: FloatArray, otherwise: FloatArray | float = 0.5) -> FloatArray:
     """The share of each line of summed votes that is for normal, or `otherwise` if it has none."""
     total = votes.sum(axis=1)
-    share = np.divide(votes[:, 0], total, out=np.full(len(votes), otherwise), where=total > 0)
-    return np.clip(share, 0, 1)
+    share = np.full(len(votes), otherwise, np.float64)
+    np.divide(votes[:, 0], total, out=share, where=total > 0)
+    return share.clip(0, 1)
