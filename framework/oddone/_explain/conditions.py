@@ -46,7 +46,7 @@ class Conditions:
 
 
 def rarest_under(target: Bits, candidates: Bits, everyone: Bits) -> Conditions:
-    """Add the candidate under which the target is rarest, for as long as chance cannot explain it."""
+    """Add the candidate under which the target is rarest, while chance cannot explain it."""
     best = Conditions([], everyone, int(count(everyone)), int(count(target)))
     while best.hits and len(candidates) and len(best.chosen) < _MAX_CONDITIONS:
         met = candidates & best.rows

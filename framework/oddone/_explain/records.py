@@ -13,7 +13,7 @@ Certainty: TypeAlias = Literal["normal", "recording error", "borderline", "true 
 
 _CERTAINTY_WORDS = {
     "normal": "The row passes as it is.",
-    "recording error": "One value makes it odd: likely a recording error, so check it at the source.",
+    "recording error": "One value makes it odd: likely a recording error. Check its source.",
     "borderline": "A borderline case, barely over the threshold.",
     "true anomaly": "More than one value is odd: likely a true anomaly.",
 }

@@ -70,18 +70,18 @@ def fit_model(
     scores = np.sum([d.share(r) for d, r in zip(scorer.detectors, raw, strict=True)], axis=0)
     suspects, known, known_scores = usable[:0], usable[:0], np.empty(0)
     if anomalous[usable].any():
-        everyone = _shares(rows, folds, scorer, context)[0].sum(axis=0)
+        shares = _shares(rows, folds, scorer, context)[0]
         normality = None
         if recipe.memberships:
             whole = len(kept.labels) == len(usable)
             normality = (kept.labels if whole else crossfit.memberships(usable, context)).normality
-        suspects = usable[suspect_labels(anomalous[usable], everyone[usable], normality)]
+        suspects = usable[suspect_labels(anomalous[usable], shares[:, usable], normality)]
         known = usable[anomalous[usable]]
         # Only memberships may strike a known anomaly off: one that merely scores low is a warning.
         if recipe.memberships and len(trusted := np.setdiff1d(known, suspects)):
             known = trusted
         known = context.rng().permutation(known)[:_MAX_KNOWN]
-        known_scores = everyone[known]
+        known_scores = shares[:, known].sum(axis=0)
     doubted = anomalous[suspects].sum() / max(anomalous.sum(), 1)
     state = State(
         schema=training.schema,

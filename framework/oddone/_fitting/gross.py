@@ -1,4 +1,4 @@
-"""Finds numbers so far out that, trained on, they would set their column's scale and hide others."""
+"""Finds numbers so far out that, trained on, they would set their column's scale."""
 
 import numpy as np
 

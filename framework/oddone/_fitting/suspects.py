@@ -9,18 +9,26 @@ _ORDINARY = 0.1
 
 
 def suspect_labels(
-    anomalous: BoolArray, scores: FloatArray, normality: FloatArray | None
+    anomalous: BoolArray, shares: FloatArray, normality: FloatArray | None
 ) -> IntArray:
     """The rows that are more likely of the other class, most doubtful first.
 
-    Without memberships, a row's normality is the share of normal labels at its held-out score.
+    Without memberships, the judge is the detector whose held-out scores best explain the labels.
     """
+    scores = shares.sum(axis=0)
     if normality is None:
-        from sklearn.isotonic import IsotonicRegression
-
-        ranks = np.unique(scores, return_inverse=True)[1]
-        normality = IsotonicRegression(increasing=False).fit_transform(ranks, ~anomalous * 1.0)
+        fits = np.array([_normality_by_score(line, anomalous) for line in shares])
+        best = ((fits - ~anomalous) ** 2).sum(axis=1).argmin()
+        scores, normality = shares[best], fits[best]
     p_values = Calibration(scores[~anomalous]).p_values(scores)
     doubt = np.where(anomalous, normality * (p_values > _ORDINARY), 1 - normality)
     order = np.lexsort((np.where(anomalous, -p_values, p_values), -doubt))
     return order[doubt[order] > 0.5]
+
+
+def _normality_by_score(scores: FloatArray, anomalous: BoolArray) -> FloatArray:
+    """The share of normal labels among the rows with about each score."""
+    from sklearn.isotonic import IsotonicRegression
+
+    ranks = np.unique(scores, return_inverse=True)[1]
+    return np.asarray(IsotonicRegression(increasing=False).fit_transform(ranks, ~anomalous * 1.0))
