@@ -1,5 +1,7 @@
 """k-means in kernel space (equation 3), where a centre is the mean of its members' images."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from oddone.contracts import Context, FloatArray, IntArray
@@ -7,56 +9,62 @@ from oddone.kernels import Kernel
 
 _RESTARTS = 4
 _STEPS = 50
-_CHUNK = 4096
+_MATRIX_ROWS = 4096  # A larger sample's kernel matrix is worked out anew for each step, not kept.
+_CHUNK = 2048
 
 
 def kernel_kmeans(
     kernel: Kernel, sample: FloatArray, k: int, values: FloatArray, context: Context
 ) -> IntArray:
     """Cluster the sample, then give each row of `values` its nearest cluster."""
-    matrix, rng = kernel.matrix(sample, sample), context.rng()
-    starts = range(0, len(values), _CHUNK)
-    with context.progress("Clustering", _RESTARTS + len(starts)) as advance:
-        trials = []
-        for _ in range(_RESTARTS):
-            trials.append(_lloyd(matrix, _seed(matrix, k, rng)))
+    matrix = kernel.matrix(sample, sample) if len(sample) <= _MATRIX_ROWS else None
+    with context.progress("Clustering") as advance:
+
+        def towards_centres(shares: FloatArray, rows: FloatArray = sample) -> FloatArray:
+            """Each row's product with each centre, in kernel space."""
             advance(1)
+            if matrix is not None and rows is sample:
+                return matrix @ shares
+            total = kernel.weighted_sum(sample, shares)
+
+            def chunk(start: int) -> FloatArray:
+                advance(1)
+                return total(rows[start : start + _CHUNK])
+
+            return np.concatenate(context.map(chunk, range(0, len(rows), _CHUNK)))
+
+        rng = context.rng()
+        trials = (_lloyd(towards_centres, _seed(kernel, sample, k, rng)) for _ in range(_RESTARTS))
         _, shares, centre_squares = min(trials, key=lambda trial: trial[0])
-        towards_centres = kernel.weighted_sum(sample, shares)
-
-        def place(start: int) -> IntArray:
-            advance(1)
-            across = towards_centres(values[start : start + _CHUNK])
-            clusters: IntArray = (centre_squares - 2 * across).argmin(axis=1)
-            return clusters
-
-        return np.concatenate(context.map(place, starts))
+        clusters: IntArray = (centre_squares - 2 * towards_centres(shares, values)).argmin(axis=1)
+    return clusters
 
 
-def _seed(matrix: FloatArray, k: int, rng: np.random.Generator) -> IntArray:
+def _seed(kernel: Kernel, sample: FloatArray, k: int, rng: np.random.Generator) -> IntArray:
     """k-means++: draw each centre by squared distance, and join each row to the nearest."""
-    diagonal = matrix.diagonal()
-    clusters, nearest = np.zeros(len(matrix), np.int64), np.full(len(matrix), np.inf)
-    centre = int(rng.integers(len(matrix)))
+    clusters, nearest = np.zeros(len(sample), np.int64), np.full(len(sample), np.inf)
+    centre = int(rng.integers(len(sample)))
     for cluster in range(k):
-        squares = np.maximum(diagonal + diagonal[centre] - 2 * matrix[centre], 0)
+        squares = kernel.squared_distances(sample, sample[centre, None])[:, 0]
         clusters[squares < nearest] = cluster
         nearest = np.minimum(nearest, squares)
         if not nearest.any():
             break
-        centre = rng.choice(len(matrix), p=nearest / nearest.sum())
+        centre = rng.choice(len(sample), p=nearest / nearest.sum())
     return clusters
 
 
-def _lloyd(matrix: FloatArray, clusters: IntArray) -> tuple[float, FloatArray, FloatArray]:
-    """The squared error, each row's share in each centre, and the centres' squared lengths."""
+def _lloyd(
+    towards_centres: Callable[[FloatArray], FloatArray], clusters: IntArray
+) -> tuple[float, FloatArray, FloatArray]:
+    """The squared error less sum K_ii, each row's share in each centre, and their |centre|^2."""
     for _ in range(_STEPS):
         members = clusters[:, None] == np.unique(clusters)
         shares = members / members.sum(axis=0)
-        across = matrix @ shares
+        across = towards_centres(shares)
         centre_squares = (shares * across).sum(axis=0)
         squares = centre_squares - 2 * across
         clusters, previous = squares.argmin(axis=1), clusters
         if (clusters == previous).all():
             break
-    return float(matrix.trace() + squares.min(axis=1).sum()), shares, centre_squares
+    return float(squares.min(axis=1).sum()), shares, centre_squares

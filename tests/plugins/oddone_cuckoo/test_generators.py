@@ -69,3 +69,9 @@ def test_each_row_is_nearest_to_its_own_centre_in_kernel_space():
         for members in clusters == np.arange(4)[:, None]
     ]
     assert np.array_equal(np.argmin(squares, axis=0), clusters)
+
+
+def test_a_sample_too_large_for_its_kernel_matrix_gives_the_same_clusters(monkeypatch):
+    kept = fit(KernelKMeans()).normality
+    monkeypatch.setattr("oddone_cuckoo._kernel_kmeans._MATRIX_ROWS", 10)
+    assert np.array_equal(fit(KernelKMeans()).normality, kept)
