@@ -10,11 +10,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from oddone.contracts import Context, InputError
 from oddone_krimp._database import Database, offsets, spans
-from oddone_krimp._lcm import Miner
+from oddone_krimp._miner import Miner
 from oddone_krimp._native import Array
 
 _MAX_BYTES = 1_500_000_000
 _BYTES_TO_SORT = 48
+_ITEMS_PER_COUNT = 64
 _ITEMS_PER_BLOCK = 1 << 18
 
 
@@ -46,6 +47,11 @@ class Candidates:
             yield Block(offsets(lengths), items, self.supports[block])
 
 
+def _counted(lengths: Array) -> Array:
+    """How often each itemset counts against the budget, which so bounds memory on wide rows too."""
+    return np.asarray(-(-lengths // _ITEMS_PER_COUNT))
+
+
 class _Harvest:
     """The itemsets found so far. Given a budget, minsup rises as soon as they exceed it."""
 
@@ -61,7 +67,7 @@ class _Harvest:
         batch = items.astype(self._dtype), lengths.astype(np.int32), supports.copy()
         with self._lock:
             self._batches.append(batch)
-            self._count += len(supports)
+            self._count += int(_counted(lengths).sum())
             self._bytes += 2 * batch[0].nbytes + _BYTES_TO_SORT * len(supports)
             if self._budget is not None and self._count > 1.25 * self._budget:
                 self._trim()
@@ -80,15 +86,16 @@ class _Harvest:
         items, lengths, supports = map(np.concatenate, zip(*self._batches, strict=True))
         self._batches.clear()
         if self._budget is not None:
-            if len(supports) > self._budget:
-                first_out = np.partition(supports, -self._budget - 1)[-self._budget - 1]
+            counted = np.repeat(supports, _counted(lengths))
+            if len(counted) > self._budget:
+                first_out = np.partition(counted, -self._budget - 1)[-self._budget - 1]
                 self.minsup[0] = max(self.minsup[0], (first_out // self._row + 1) * self._row)
             kept = supports >= self.minsup[0]
             if not kept.all():
                 items = items[np.repeat(kept, lengths)]
                 lengths, supports = lengths[kept], supports[kept]
         self._batches.append((items, lengths, supports))
-        self._count = len(supports)
+        self._count = int(_counted(lengths).sum())
 
 
 def mine_candidates(

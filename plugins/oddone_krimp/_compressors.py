@@ -41,7 +41,9 @@ class Krimp:
         "closed", "Try only the closed frequent itemsets, or all of them."
     )
     max_candidates: int = option(
-        500_000, 'The most candidates that minsup = "auto" allows.', at_least(1)
+        500_000,
+        'The most candidates that minsup = "auto" allows. A long one counts once for every 64 items.',
+        at_least(1),
     )
     max_rows: int | None = option(None, _MAX_ROWS, at_least(1))
 
@@ -61,7 +63,7 @@ class Krimp:
         if automatic and candidates.minsup > database.units(1):
             context.note(
                 f"Krimp used minsup = {math.floor(candidates.minsup * database.unit)}, the lowest "
-                f"that gives at most {self.max_candidates:,} candidates."
+                f"that keeps to max_candidates = {self.max_candidates}."
             )
         return krimp(database.frequent(candidates.minsup), candidates, context)
 
@@ -82,7 +84,7 @@ class Slim:
     budget: int = option(
         5_000,
         "Stop the search after this many steps of work for each item in the rows, so that time "
-        "grows no faster than the data. The best patterns are found first.",
+        "grows no faster than the data. Most data needs under 2,000.",
         at_least(1),
     )
     max_rows: int | None = option(None, _MAX_ROWS, at_least(1))

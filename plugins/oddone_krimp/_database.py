@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 from attrs import evolve, frozen
 
-from oddone.contracts import IntArray, Transactions
+from oddone.contracts import BoolArray, IntArray, Transactions
 
 # Rows are sorted by this many items. Longer twins may stay apart, which only costs time.
 _SORTED_ITEMS = 64
 
 
-def offsets(lengths: IntArray) -> IntArray:
+def offsets(lengths: IntArray | BoolArray) -> IntArray:
     """Where each of some consecutive lists starts, and where the last ends."""
     indptr = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=indptr[1:])

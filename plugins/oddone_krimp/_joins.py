@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oddone_krimp._native import Array, at, step
+from oddone_krimp._native import Array, at, step, wide
 from oddone_krimp._state import Table, Trial
 from oddone_krimp._trials import entry_bits, forget, record, shared_bits
 
@@ -34,7 +34,7 @@ def push(heap: Array, queue: Array, gain: float, x: int, y: int, made: int) -> N
 
 @step
 def pop(heap: Array, queue: Array) -> tuple[int, int, int]:
-    x, y, made = np.int64(heap[0].x), np.int64(heap[0].y), heap[0].made
+    x, y, made = wide(heap[0].x), wide(heap[0].y), heap[0].made
     queue[0].size -= 1
     size, place = queue[0].size, 0
     while 2 * place + 1 < size:
@@ -65,7 +65,7 @@ def with_room(heap: Array, queue: Array, entries: Array) -> Array:
 def next_stale(entries: Array, n_entries: int, queue: Array) -> int:
     """The next entry whose joins need estimating, or `n_entries`."""
     cursor = queue[0]
-    number = cursor.scanned
+    number: int = cursor.scanned
     while number < n_entries:
         entry = entries[at(number)]
         if 0 < entry.usage <= entry.drift * (entry.usage if cursor.thorough else _STALE):
@@ -108,7 +108,7 @@ def count_partners(table: Table, x: int, n_rows: int, trial: Trial) -> None:
             cell += 1
         if cell < stop:
             for other in range(row.cell, stop):
-                record(trial, np.int64(table.covers[at(other)]), row.weight)
+                record(trial, wide(table.covers[at(other)]), row.weight)
 
 
 @step

@@ -9,11 +9,10 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 import numpy as np
 
 from oddone.contracts import Context
-from oddone.jit import compiled
 from oddone_krimp._candidates import Block, Candidates
 from oddone_krimp._code_table import CodeTable
 from oddone_krimp._database import Database
-from oddone_krimp._native import Array, take_ticket
+from oddone_krimp._native import Array, kernel, take_ticket
 from oddone_krimp._state import WORK_PER_CALL, Index, State, Table, Trial, has_room
 from oddone_krimp._trials import NEW, TIE, find_rows, gain, order_key, usage
 from oddone_krimp._updates import accept
@@ -23,7 +22,7 @@ _QUIET_WORK = 30_000
 _PER_TICKET = 8
 
 
-@compiled
+@kernel
 def _select(
     index: Index,
     table: Table,

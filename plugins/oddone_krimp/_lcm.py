@@ -5,17 +5,11 @@ items. Those that it may still gain are its tail. Rows with equal tails are merg
 items that they share, which is all that a closure needs. The rows are sorted, so they are adjacent.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from oddone.jit import compiled
-from oddone_krimp._database import Database
-from oddone_krimp._native import Array, at, lowest_bit, step
+from oddone_krimp._native import Array, at, kernel, lowest_bit, step
 
 _WORK_PER_CALL = 20_000_000
-_ITEMS_PER_CALL = 1 << 19
 
 
 class Stack(NamedTuple):
@@ -34,38 +28,6 @@ class Stack(NamedTuple):
     """For each depth, the lowest bit not yet tried as an extension."""
     picked: Array
     counts: Array
-
-
-@compiled
-def _local_items(
-    indptr: Array, items: Array, weights: Array, rows: Array, root: int, counts: Array
-) -> int:
-    """Count the items in the root's rows. Returns the longest tail."""
-    longest = 0
-    for row in rows:
-        tail = 0
-        for cell in range(indptr[row], indptr[row + 1]):
-            counts[items[at(cell)]] += weights[row]
-            tail += items[at(cell)] < root
-        longest = max(longest, tail)
-    return longest
-
-
-@compiled
-def _project(
-    indptr: Array, items: Array, weights: Array, rows: Array, bits: Array, stack: Stack
-) -> None:
-    """Write the root's rows at depth 0. `bits` gives each item's bit, or -1."""
-    masks = stack.masks
-    for place in range(len(rows)):
-        row = rows[place]
-        for word in range(len(masks)):
-            masks[word, place] = 0
-        for cell in range(indptr[row], indptr[row + 1]):
-            bit = bits[items[at(cell)]]
-            if bit >= 0:
-                masks[at(bit >> 6), place] |= 1 << (bit & 63)
-        stack.weights[place] = weights[row]
 
 
 @step
@@ -139,8 +101,8 @@ def _reduce(stack: Stack, depth: int, n: int, minsup: int) -> bool:
     return True
 
 
-@compiled
-def _search(
+@kernel
+def search(
     stack: Stack,
     depth: int,
     root_bit: int,
@@ -154,6 +116,8 @@ def _search(
     """Go on until done (depth -1) or due to pause. Returns the depth, itemsets and items found."""
     found = filled = work = 0
     while depth >= 0 and work < _WORK_PER_CALL and filled + len(ranks) <= len(items):
+        if 2 * stack.bounds[depth + 1] > len(stack.weights):
+            break
         bit = stack.untried[depth]
         if bit >= len(ranks) or (depth == 0 and bit > root_bit):
             depth -= 1
@@ -184,56 +148,3 @@ def _search(
             depth += 1
             stack.untried[depth] = 0
     return depth, found, filled
-
-
-class Miner:
-    """Mines one root after another, on one thread."""
-
-    def __init__(self, database: Database, closed: bool) -> None:
-        self._database, self._closed = database, closed
-        self._items = np.empty(_ITEMS_PER_CALL + len(database.names), np.uint32)
-        self._lengths, self._supports = np.empty((2, len(self._items) // 2 + 1), np.int64)
-
-    def itemsets(self, root: int, minsup: Array) -> Iterator[tuple[Array, Array, Array]]:
-        """Batches of items, lengths and supports. `minsup[0]` may rise between them."""
-        database = self._database
-        starts, rows = database.occurrences
-        projection = (
-            database.indptr,
-            database.items,
-            database.weights,
-            rows[starts[root] : starts[root + 1]],
-        )
-        counts, least = np.zeros(len(database.names), np.int64), minsup[0]
-        depths = _local_items(*projection, root, counts) + 3
-        ranks = np.flatnonzero(counts[: None if self._closed else root + 1] >= least)
-        if len(ranks) < 2:
-            return
-        bits = np.full(len(counts), -1)
-        bits[ranks] = np.arange(len(ranks))
-        root_bit = int(bits[root])
-        stack = _stack(len(projection[-1]), root_bit, len(ranks), depths)
-        _project(*projection, bits, stack)
-        depth = 0
-        while depth >= 0:
-            out = self._items, self._lengths, self._supports
-            depth, found, filled = _search(stack, depth, root_bit, ranks, least, self._closed, *out)
-            least = minsup[0]
-            yield self._items[:filled], self._lengths[:found], self._supports[:found]
-
-
-def _stack(n_rows: int, root_bit: int, n_bits: int, depths: int) -> Stack:
-    words = (n_bits + 63) // 64
-    room = n_rows * depths  # Little of it is ever touched.
-    stack = Stack(
-        masks=np.empty((words, room), np.int64),
-        weights=np.empty(room, np.int64),
-        bounds=np.zeros(depths + 1, np.int64),
-        itemsets=np.zeros((depths, words), np.int64),
-        tails=np.full((depths, words), -1),
-        untried=np.full(depths, root_bit),
-        picked=np.empty(n_rows + 1, np.uint64),
-        counts=np.zeros(64, np.int64),
-    )
-    stack.bounds[1] = n_rows
-    return stack

@@ -1,11 +1,16 @@
 """What the kernels share: a way to compile their inner steps cheaply, and operations on bits."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
+
+from oddone.jit import compiled
 
 Array: TypeAlias = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -15,12 +20,21 @@ F = TypeVar("F", bound=Callable[..., Any])
 _BARE = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "no_rewrites": True}
 
 
-def step(function: F) -> F:
-    """Compile a function that only kernels call, and that allocates nothing.
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("_*.py")))))
 
-    It is cached inside its callers, and numba watches only their files: after editing a step,
-    delete `__pycache__`.
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls.
+
+    numba renews a cached kernel only when its own file changes, but the steps inside it live in
+    other files. So the name that it is cached under stands for all of them.
     """
+    function.__qualname__ += f"_{_SOURCES:x}"
+    return compiled(function)
+
+
+def step(function: F) -> F:
+    """Compile a function that only kernels call, and that allocates nothing."""
     return cast(F, register_jitable(**_BARE)(function))
 
 
@@ -61,6 +75,9 @@ take_ticket: Callable[[Array], int] = intrinsic(_take_ticket)
 
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 """The position of a word's lowest set bit."""
+
+wide = cast(Callable[[Any], int], np.int64)
+"""A narrow number in 64 bits, so that a step is compiled for one type only."""
 
 at: Callable[[int], int] = intrinsic(_unsigned)
 """An index known not to be negative, which spares numba's test for counting from the end."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from oddone.contracts import Context
-from oddone.jit import compiled
 from oddone_krimp._code_table import CodeTable
 from oddone_krimp._database import Database
 from oddone_krimp._joins import (
@@ -17,7 +16,7 @@ from oddone_krimp._joins import (
     push,
     with_room,
 )
-from oddone_krimp._native import Array, step
+from oddone_krimp._native import Array, kernel, step
 from oddone_krimp._state import WORK_PER_CALL, Index, State, Table, Trial, has_room
 from oddone_krimp._trials import ANY_LEVEL, NEW, TIE, find_rows, gain, items_of, order_key, usage
 from oddone_krimp._updates import accept, doubt
@@ -49,7 +48,7 @@ def _review(table: Table, doubted: Array, queue: Array, n_items: int) -> None:
         doubt(table, doubted, n_items + queue[0].reviewed)
 
 
-@compiled
+@kernel
 def _search(
     index: Index,
     table: Table,
@@ -99,7 +98,7 @@ def _search(
                 support += table.rows[second.rows[place]].weight
             count = usage(table, items, order_key(len(items), support), NEW, n_rows, trial)
             if gain(table, items, count, trial) > TIE:
-                _review(table, doubted, queue, len(trial.claims))
+                _review(table, doubted, queue, len(index.starts) - 1)
                 accept(index, table, doubted, items, support, count, trial, second)
                 cursor.scanned = cursor.thorough = 0
                 counts.work += n_entries
@@ -112,7 +111,7 @@ def slim(database: Database, budget: int, context: Context) -> CodeTable:
     heap, queue = np.empty(0, JOIN), np.zeros(1, QUEUE)
     space = np.empty(state.longest, np.uint32)
     with context.progress("Joining patterns") as advance:
-        finished = False
+        finished = not len(database.items)
         while budget > 0 and not finished:
             state.make_room(2)
             heap = with_room(heap, queue, state.table.entries)
@@ -121,4 +120,6 @@ def slim(database: Database, budget: int, context: Context) -> CodeTable:
             finished = _search(*shared, heap, queue, space, min(budget, WORK_PER_CALL))
             budget -= int(trial.counts[0]["work"] + second.counts[0]["work"])
             advance(1)
+    if not finished:
+        context.note("Slim stopped at its budget; a higher compressor.budget may compress better.")
     return state.code_table()

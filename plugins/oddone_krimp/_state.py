@@ -29,6 +29,7 @@ ENTRY = np.dtype(
 ROW = np.dtype(
     [
         ("weight", np.int64),
+        ("mask", np.int64),
         ("start", np.int64),  # Of the patterns that it contains, in `lists`.
         ("count", np.int32),
         ("room", np.int32),
@@ -108,8 +109,11 @@ class Trial(NamedTuple):
 COUNTS = np.dtype([(name, np.int64) for name in ("rows", "changed", "covers", "work")])
 
 
-def _share_bits(database: Database) -> Array:
-    """Give each item the lowest bit that no other item has in any of its rows."""
+def _share_bits(database: Database) -> tuple[Array, Array]:
+    """Give each item the lowest bit that no other item has in any of its rows.
+
+    Returns the masks of the items and of the rows.
+    """
     starts, occurrences = database.occurrences
     masks, taken = (
         np.zeros(len(database.names), np.int64),
@@ -118,10 +122,9 @@ def _share_bits(database: Database) -> Array:
     for item in np.flatnonzero(np.diff(starts)):
         rows = occurrences[starts[item] : starts[item + 1]].astype(np.intp)
         near = int(np.bitwise_or.reduce(taken[rows]))
-        bit = ~near & (near + 1) & ~SPILLS
-        masks[item] = bit or SPILLS
-        taken[rows] |= bit
-    return masks
+        masks[item] = ~near & (near + 1) & ~SPILLS or SPILLS
+        taken[rows] |= masks[item]
+    return masks, taken
 
 
 @pasted
@@ -209,9 +212,9 @@ class State:
 def _index(database: Database, longest: int) -> Index:
     starts, occurrences = database.occurrences
     n_rows = len(database.weights)
-    words = (n_rows + 63) // 64
+    words = (n_rows + 1023) // 1024 * 16  # Whole turns of a vectorised loop.
     # A rare item's own list of rows is quicker to read than a bit set.
-    dense = int(np.flatnonzero(np.diff(starts) * 4 > words).max(initial=-1)) + 1
+    dense = int(np.flatnonzero(np.diff(starts) * 256 > n_rows).max(initial=-1)) + 1
     affordable = _BIT_SET_BYTES // max(1, 8 * words)
     dense = min(dense, affordable // 2)
     levels = min(longest, 256, affordable // max(1, dense))
@@ -240,6 +243,7 @@ def _standard_table(database: Database) -> Table:
     entries["standard_bits"] = np.log2(max(1, supports.sum()) / np.maximum(supports, 1))
     rows = np.zeros(n_rows, ROW)
     rows["weight"], rows["entries"] = database.weights, np.diff(database.indptr)
+    masks, rows["mask"] = _share_bits(database)
     rows["cell"] = database.indptr[:-1]
     rows["start"], rows["room"] = np.arange(n_rows) * _FIRST_ROOM, _FIRST_ROOM
     lists = n_rows * _FIRST_ROOM
@@ -248,7 +252,7 @@ def _standard_table(database: Database) -> Table:
     return Table(
         totals=np.array([totals], TOTALS),
         entries=entries,
-        masks=_share_bits(database),
+        masks=masks,
         keys=np.zeros(n_items, np.int64),
         members=np.arange(n_items, dtype=np.uint32),
         rows=rows,

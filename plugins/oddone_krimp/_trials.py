@@ -6,9 +6,7 @@ run trials at once.
 
 import math
 
-import numpy as np
-
-from oddone_krimp._native import Array, at, inlined, lowest_bit, pasted, step
+from oddone_krimp._native import Array, at, inlined, lowest_bit, pasted, step, wide
 from oddone_krimp._state import SPILLS, Index, Table, Trial
 
 TIE = 1e-6
@@ -32,11 +30,11 @@ def order_key(length: int, support: int) -> int:
 def precedes(table: Table, entry: int, key: int, items: Array) -> bool:
     """The cover order: longer first, then more frequent, then lexicographic."""
     if table.keys[at(entry)] != key:
-        return table.keys[at(entry)] > key
+        return bool(table.keys[at(entry)] > key)
     start = table.entries[entry].start
     for place in range(len(items)):
         if table.members[start + place] != items[place]:
-            return table.members[start + place] < items[place]
+            return bool(table.members[start + place] < items[place])
     return False
 
 
@@ -51,17 +49,26 @@ def find_rows(index: Index, items: Array, level: int, trial: Trial) -> int:
     rarest = items[-1]
     n = 0
     if rarest < len(free):
-        for place in range(len(items) - 1, -1, -1):
-            item, fresh = items[place], -(items[place] == rarest)
+        # Four items a pass, the rarest first; often no row is left before the last.
+        for place in range(len(items) - 1, -1, -4):
+            a, b = items[place], items[max(place - 1, 0)]
+            c, d = items[max(place - 2, 0)], items[max(place - 3, 0)]
+            first_pass, left = -wide(a == rarest), 0
             for word in range(len(words)):
-                words[word] = (words[word] | fresh) & free[item, level, word]
+                bits = free[a, level, word] & free[b, level, word] & (words[word] | first_pass)
+                bits &= free[c, level, word] & free[d, level, word]
+                words[word] = bits
+                left |= bits
+            trial.counts[0].work += len(words) // 2
+            if not left:
+                return 0
         for word in range(len(words)):
             bits = words[word]
             while bits:
                 rows[at(n)] = 64 * word + lowest_bit(bits)
                 n += 1
                 bits &= bits - 1
-        trial.counts[0].work += len(words) * len(items) // 8 + n
+        trial.counts[0].work += len(words) // 2 + n
         return n
     for occurrence in range(index.starts[rarest], index.starts[rarest + 1]):
         row = index.occurrences[at(occurrence)]
@@ -114,6 +121,9 @@ def forget(trial: Trial) -> None:
 def cover(table: Table, number: int, covered: int, without: int, trial: Trial) -> int:
     """Cover the rest of a row greedily. Lists the patterns in `trial.spare`, and counts them."""
     row, masks, chosen = table.rows[at(number)], table.masks, trial.spare
+    rest = row.mask & ~covered
+    if not rest & (rest - 1 | SPILLS):
+        return 0  # No two items are left.
     # Most of the row's patterns overlap what is covered already; sifting them needs no branch.
     n_free = 0
     for position in range(row.start, row.start + row.count):
@@ -130,8 +140,8 @@ def cover(table: Table, number: int, covered: int, without: int, trial: Trial) -
             fits = claim(table.members, start, stop, trial.claims, trial.counts[0].covers)
         chosen[at(n)] = entry
         n += fits
-        covered |= mask & ~SPILLS & -np.int64(fits)
-    trial.counts[0].work += 16 + row.count
+        covered |= mask & ~SPILLS & -wide(fits)
+    trial.counts[0].work += row.count
     return n
 
 
@@ -149,14 +159,14 @@ def usage(table: Table, items: Array, key: int, own: int, n_rows: int, trial: Tr
     forget(trial)
     total = counts.rows = 0
     for place in range(n_rows):
-        number = np.int64(trial.rows[place])
+        number = wide(trial.rows[place])
         row = table.rows[at(number)]
         cell, stop, weight = row.cell, row.cell + row.patterns, row.weight
         counts.covers += 1
         # What precedes the pattern stays as it is.
         covered = 0
         while cell < stop:
-            entry = np.int64(table.covers[at(cell)])
+            entry = wide(table.covers[at(cell)])
             if not precedes(table, entry, key, items):
                 break
             if masks[at(entry)] & SPILLS:
@@ -176,19 +186,19 @@ def usage(table: Table, items: Array, key: int, own: int, n_rows: int, trial: Tr
         trial.rows[at(counts.rows)] = number
         counts.rows += 1
         for old in range(cell, stop):
-            record(trial, np.int64(table.covers[at(old)]), -weight)
+            record(trial, wide(table.covers[at(old)]), -weight)
         for new in range(cover(table, number, covered, own, trial)):
-            record(trial, np.int64(trial.spare[new]), weight)
+            record(trial, wide(trial.spare[new]), weight)
     # Singletons cover whatever the patterns leave.
     for place in range(counts.changed):
         entry = at(trial.changed[place])
         change = trial.changes[entry] >> 1
         if change:
             for member in range(table.entries[entry].start, table.entries[entry].stop):
-                record(trial, np.int64(table.members[at(member)]), -change)
+                record(trial, wide(table.members[at(member)]), -change)
     for place in range(len(items)):
-        record(trial, np.int64(items[place]), -total)
-    counts.work += 4 * n_rows + 8 * counts.changed
+        record(trial, wide(items[place]), -total)
+    counts.work += 4 * n_rows + 16 * counts.rows + 8 * counts.changed
     return total
 
 

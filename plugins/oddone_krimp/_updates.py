@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oddone_krimp._native import Array, at, pasted, step
+from oddone_krimp._native import Array, at, pasted, step, wide
 from oddone_krimp._state import Index, Table, Trial
 from oddone_krimp._trials import (
     ANY_LEVEL,
@@ -23,7 +23,7 @@ from oddone_krimp._trials import (
 def _enter(table: Table, items: Array, support: int, count: int, trial: Trial) -> int:
     """Make a new entry of the candidate, and return its number."""
     totals = table.totals[0]
-    number = totals.entries
+    number: int = totals.entries
     entry = table.entries[number]
     entry.start, entry.stop, entry.support = totals.members, totals.members + len(items), support
     table.keys[number] = order_key(len(items), support)
@@ -50,13 +50,12 @@ def _relist(table: Table, entry: int, items: Array, n_rows: int, trial: Trial) -
             row.start, row.room = totals.lists, 2 * row.room
             totals.lists += row.room
         if table.entries[entry].support:
-            position = row.start + row.count
-            while position > row.start:
-                if precedes(table, np.int64(lists[at(position - 1)]), key, items):
-                    break
-                lists[at(position)] = lists[at(position - 1)]
-                position -= 1
-            lists[at(position)] = entry
+            position, stop = row.start, row.start + row.count
+            while position < stop and precedes(table, wide(lists[at(position)]), key, items):
+                position += 1
+            carried = np.uint32(entry)
+            for later in range(position, stop + 1):
+                lists[at(later)], carried = carried, lists[at(later)]
             row.count += 1
         else:
             kept = row.start
@@ -72,7 +71,7 @@ def _recover(index: Index, table: Table, trial: Trial) -> None:
     """Cover afresh the rows that the trial changed, and bring the index up to date with them."""
     free, claims, counts = index.free, trial.claims, trial.counts[0]
     for place in range(counts.rows):
-        number = np.int64(trial.rows[place])
+        number = wide(trial.rows[place])
         row = table.rows[at(number)]
         counts.covers += 1
         size = row.patterns = cover(table, number, 0, NEW, trial)
@@ -90,7 +89,7 @@ def _recover(index: Index, table: Table, trial: Trial) -> None:
             if length == 1:
                 table.covers[at(row.cell + size)] = item
                 size += 1
-            old, new = np.int64(index.levels[at(cell)]), min(length, free.shape[1]) - 1
+            old, new = wide(index.levels[at(cell)]), min(length, free.shape[1]) - 1
             if old != new and item < len(free):
                 for level in range(min(old, new), max(old, new)):
                     free[item, at(level), at(number >> 6)] ^= 1 << (number & 63)
@@ -133,7 +132,7 @@ def _least_used(table: Table, doubted: Array) -> int:
         entry, rival = doubted[place], doubted[best]
         if 2 * (entries[entry].usage - entries[rival].usage) < (entry > rival):
             best = place
-    least = doubted[best]
+    least: int = doubted[best]
     totals.doubted -= 1
     doubted[best] = doubted[totals.doubted]
     entries[least].doubted = 0

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddone.contracts import Context, InputError, Transactions
-from oddone_krimp import _candidates, _lcm
+from oddone_krimp import _candidates, _miner
 from oddone_krimp._database import Database
 
 from .databases import any_width, narrow, planted
@@ -58,7 +58,7 @@ def test_a_budget_gives_the_lowest_minsup_that_fits(data, budget, closed, jobs):
 
 def test_pausing_after_every_itemset_changes_nothing(monkeypatch):
     data = planted(1, 60, 10, 4)
-    monkeypatch.setattr(_lcm, "_ITEMS_PER_CALL", 1)
+    monkeypatch.setattr(_miner, "_ITEMS_PER_CALL", 1)
     monkeypatch.setattr(_candidates, "_ITEMS_PER_BLOCK", 7)
     assert mine(data, 2, False)[1] == expected(data, 2, False)
 

@@ -93,10 +93,12 @@ def test_slim_finds_the_planted_patterns():
     assert sorted(map(set, itemsets(Slim().fit(data, Context()))), key=min) == blocks
 
 
-def test_a_smaller_budget_stops_slim_sooner():
-    data = planted(6, 1000, 40, 6, n_patterns=30)
-    codes = [Slim(budget=budget).fit(data, Context()) for budget in (1, 100, 100_000)]
+def test_a_smaller_budget_stops_slim_sooner_and_says_so():
+    data, listener = planted(6, 1000, 40, 6, n_patterns=30), Listener()
+    context = Context(monitor=listener)
+    codes = [Slim(budget=budget).fit(data, context) for budget in (1, 100, 100_000)]
     assert codes[0].total_bits > codes[1].total_bits > codes[2].total_bits
+    assert ["stopped at its budget" in note for note in listener.notes] == [True, True]
     assert_counts_match_the_oracle(codes[1], data)
 
 
