@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+from oddone.contracts import Context, Features, Labels
+from oddone_gaussian._local import _RIDGE, LocalGaussian
+from oddone_gaussian._neighbours import TREE_FEATURES, Neighbours
+
+
+def fit(values, labels=None, **options):
+    labels = labels or Labels(np.zeros(len(values), bool))
+    return LocalGaussian(**options).fit(Features(values), labels, Context())
+
+
+@settings(max_examples=40)
+@given(
+    st.integers(1, 400), st.integers(1, 2 * TREE_FEATURES), st.integers(1, 30), st.integers(0, 9)
+)
+def test_neighbours_are_the_nearest(rows, width, k, seed):
+    rng = np.random.default_rng(seed)
+    points, queries = rng.normal(size=(rows, width)), rng.normal(size=(70, width))
+    distances = cdist(queries, points)
+    found = np.take_along_axis(distances, Neighbours(points, k).of(queries), 1)
+    assert np.sort(found) == pytest.approx(np.sort(distances)[:, :k], abs=1e-4)
+
+
+@pytest.mark.parametrize("width", [2, 5, 30])
+def test_the_score_is_the_mahalanobis_distance_under_the_neighbours_covariance(width):
+    rng = np.random.default_rng(width)
+    patches, rows = fit(rng.normal(size=(200, width))), rng.normal(size=(20, width))
+    points, expected = patches.points / patches.scales, []
+    for row in rows / patches.scales:
+        near = points[np.argsort(np.linalg.norm(points - row, axis=1))[:10]]
+        covariance, gap = np.cov(near.T, bias=True), row - near.mean(axis=0)
+        shape = np.eye(width) + 10 * covariance / (_RIDGE * np.trace(covariance))
+        expected.append(np.sqrt(gap @ np.linalg.solve(shape, gap)))
+    assert patches.distances(Features(rows)) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_step_off_a_line_costs_more_than_a_longer_step_along_it():
+    line = np.arange(-20.0, 21)[:, None] * [1, 1]
+    along, off = fit(line).distances(Features([[0.5, 0.5], [0.3, -0.3]]))
+    assert off > 2 * along
+
+
+@pytest.mark.parametrize("width", [4, 20])
+def test_tied_neighbours_are_chosen_alike_in_any_batch(width):
+    rng = np.random.default_rng(0)
+    values = rng.integers(3, size=(500, width)) / 0.7
+    patches, rows = fit(values[:300]), values[300:]
+    alone = [patches.distances(Features([row]))[0] for row in rows]
+    assert patches.distances(Features(rows)) == pytest.approx(alone, rel=1e-9)
+
+
+def test_a_heavy_tail_does_not_mute_its_column():
+    rng = np.random.default_rng(0)
+    values = np.column_stack(
+        [rng.normal(size=2000), rng.lognormal(0, 2, 2000), np.arange(2000) < 9]
+    )
+    plain, heavy, flag = fit(values).scales
+    assert plain == pytest.approx(1, abs=0.02)
+    assert heavy < 0.7
+    assert flag == 1
+
+
+def test_anomalies_and_doubted_rows_are_no_neighbours():
+    values = np.arange(5.0)[:, None]
+    patches = fit(values, Labels([0, 0, 0, 1, 1], [1, 0.8, 0.2, 0.9, 0]))
+    assert patches.points.ravel().tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("damage", [{"k": 0}, {"scales": np.ones(3)}, {"scales": np.zeros(2)}])
+def test_a_damaged_record_is_refused(damage):
+    with pytest.raises(ValueError, match="scales"):
+        evolve(fit(np.eye(2)), **damage)
