@@ -1,7 +1,9 @@
 """The scores file: one line for each input row, as CSV, Parquet or JSON Lines."""
 
+import csv
 import gzip
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -19,7 +21,7 @@ Write = Callable[[pd.DataFrame], None]
 
 OWN_COLUMNS = ("row", "score", "p_value", "anomaly", "reason")
 # A spreadsheet runs a cell that opens so, unless it is a plain number.
-_FORMULA = r"^(?![+-]?[\d.]+$)(?=\s*[=+\-@]|[\t\r])"
+_FORMULA = re.compile(r"(?![+-]?[\d.]+$)(\s*[=+\-@]|[\t\r])")
 _UNWRITABLE = (".xlsx", ".xls", ".arff", ".dat", ".html")
 
 
@@ -61,26 +63,28 @@ def csv_writer(file: IO[str], separator: str = ",") -> Write:
 
     def write(table: pd.DataFrame) -> None:
         nonlocal first
-        table = table.assign(anomaly=np.array(["false", "true"], object)[table["anomaly"] * 1])
-        for name in table.columns.difference(list(OWN_COLUMNS[:-1])):
-            if not pd.api.types.is_numeric_dtype(table[name]):
-                table[name] = _as_text(table[name], terminal)
-        header = _as_text(table.columns.to_series(), terminal).tolist()
+        columns = [_spelled(table[name], terminal) for name in table]
         # With CRLF a lone CR is quoted too, and so cannot start a new line in a spreadsheet.
-        risky = any("\r" in "".join(table[c].dropna()) for c in table if table[c].dtype == object)
-        end = "\r\n" if risky else "\n"
-        table.to_csv(file, sep=separator, header=first and header, index=False, lineterminator=end)
+        end = "\r\n" if any("\r" in "".join(column) for column in columns) else "\n"
+        writer = csv.writer(file, delimiter=separator, lineterminator=end)
+        if first:
+            writer.writerow(_spelled(table.columns.to_series(), terminal))
+        writer.writerows(zip(*columns, strict=True))
         first = False
 
     return write
 
 
-def _as_text(cells: "pd.Series[Any]", terminal: bool) -> "pd.Series[Any]":
-    cells = cells.astype(object)
-    filled = cells.notna() & (cells != "")
-    text = cells[filled].map(str).astype(object).str.replace(_FORMULA, "'", regex=True)
-    cells[filled] = text.map(printable) if terminal else text
-    return cells
+def _spelled(cells: "pd.Series[Any]", terminal: bool) -> list[str]:
+    """Each distinct value is spelled once, as spelling floats is most of the cost of writing."""
+    places, distinct = pd.factorize(cells)
+    words = list(map(str, distinct.tolist()))
+    if pd.api.types.is_bool_dtype(cells):
+        words = [word.lower() for word in words]
+    elif not pd.api.types.is_numeric_dtype(cells):
+        words = [f"'{word}" if _FORMULA.match(word) else word for word in words]
+        words = list(map(printable, words)) if terminal else words
+    return list(np.array([*words, ""], object)[places].tolist())
 
 
 def _write_json_lines(table: pd.DataFrame, file: IO[str]) -> None:

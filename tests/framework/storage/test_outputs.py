@@ -1,7 +1,6 @@
 import errno
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import oddone
@@ -19,12 +18,12 @@ def files(folder):
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left")])
 def test_an_interrupt_or_a_full_disk_leaves_the_earlier_output(files, monkeypatch, fault):
-    def halfway(_, file, **__):
+    def halfway(file, **_):
         file.write("row,")
         raise fault
 
     before = files()
-    monkeypatch.setattr(pd.DataFrame, "to_csv", halfway)
+    monkeypatch.setattr("csv.writer", halfway)
     oddone_cli("score", "m.oddone", "in.csv", "-o", "out.csv", "--report", "new/r.html", status=1)
     assert files() == before
 
