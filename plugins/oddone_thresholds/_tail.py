@@ -8,8 +8,9 @@ from attrs import frozen
 from oddone.contracts import Calibration, Context, FloatArray, Threshold, above, option
 
 # Each share is a third of the last. Odd rows above the highest quantile do not move the fit.
-_TAILS = (0.27, 0.09, 0.03)
-_HEAVIEST = 0.4
+_TAILS = (0.18, 0.06, 0.02)
+# From about a Gaussian's tail to the heaviest that has a variance.
+_SHAPES = (-0.05, 0.5)
 _FEWEST_ABOVE = 3
 
 
@@ -25,7 +26,7 @@ def reach(scores: FloatArray, chance: float) -> float:
         return float(high)
     step = math.log(tails[0] / tails[1])
     widening = (high - middle) / (middle - low) if middle > low else math.inf
-    shape = min(math.log(max(widening, 1.001)) / step, _HEAVIEST)
+    shape = float(np.clip(math.log(max(widening, 1e-9)) / step, *_SHAPES)) or 1e-9
     far = max(math.log(tails[0] / chance), 2 * step)
     return float(low + (high - low) * math.expm1(shape * far) / math.expm1(shape * 2 * step))
 
@@ -35,7 +36,7 @@ class Tail:
     """Flags what lies beyond the reach of the scores' tail, fitted robustly. Promises no rate."""
 
     expected: float = option(
-        0.05, "How many ordinary rows of the whole file the fitted tail puts above it.", above(0)
+        0.1, "How many ordinary rows of the whole file the fitted tail puts above it.", above(0)
     )
 
     def fit(self, calibration: Calibration, context: Context) -> Threshold:

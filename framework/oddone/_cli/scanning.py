@@ -46,5 +46,6 @@ def scan(file: Path, output: Path | None, **flags: Any) -> None:
         summaries.print_oddest(tally, ODDEST)
     else:
         terminal.say("Nothing stands out: every score is within the reach of ordinary rows.")
+        terminal.say("To list the oddest 1% anyway, add --set threshold.use=quantile.")
     if output:
         terminal.say(f"Wrote {output}.")
