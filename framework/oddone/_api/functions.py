@@ -40,11 +40,21 @@ def fit(
     named = {"data.label": label, "data.normal": normal, "data.ignore": ignore}
     settings = {**(settings or {}), **{k: v for k, v in named.items() if v is not None}}
     plan = make_plan(recipe, settings, installed())
+    labels = _aligned(labels, data)
     with working(seed, jobs, Logged()) as context:
         fitted = train(data, plan, labels, context).fitted
         for note in fitted.notes:
             context.note(note)
     return Model(fitted)
+
+
+def _aligned(labels: Any, data: Any) -> Any:
+    """Labels go by position, unless they are a Series on the frame's own index in another order."""
+    if isinstance(labels, pd.Series) and isinstance(data, pd.DataFrame):
+        index = labels.index
+        if index.is_unique and len(index) == len(data) and index.isin(data.index).all():
+            return labels.reindex(data.index)
+    return labels
 
 
 def scan(

@@ -48,6 +48,8 @@ class ColumnFacts:
         return np.unique(np.quantile(self.numbers, _BANDS)) if len(self.numbers) else self.numbers
 
     def between(self, low: float, high: float) -> str:
+        if self.column.role == "date" and high - low > 7:
+            low, high = math.floor(low), math.floor(high)
         if self.column.role == "number":
             # Three digits of the range's width, so that 2001 to 2019 does not read 2000 to 2020.
             digits = 2 - math.floor(math.log10(high - low)) if 0 < high - low < math.inf else 12
@@ -101,7 +103,7 @@ class CellReasons:
         """The cell whose change helps most; then one more, if it is beyond all that was seen."""
         parts = list(dict.fromkeys([*np.flatnonzero(np.isinf(row)).tolist(), *edits.part.tolist()]))
         if not parts:
-            return "its values are all common, and the detector still scores the row high"
+            return "no single value stands out"
         first = parts[0]
         better = edits.value[edits.part == first]
         clause = self._alone(first, row[first], word(first)) or self._in_company(
@@ -138,7 +140,8 @@ class CellReasons:
     def _outside(self, facts: ColumnFacts, value: float, low: float, high: float) -> str | None:
         if (gap := max(low - value, value - high)) <= 0:
             return None
-        side = ("far " if gap > (high - low) / 2 else "") + ("above" if value > high else "below")
+        sides = ("before", "after") if facts.column.role == "date" else ("below", "above")
+        side = ("far " if gap > (high - low) / 2 else "") + sides[int(value > high)]
         cell = f"{facts.column.name} = {show(facts.column, value)}"
         return f"{cell} is {side} the usual {facts.between(low, high)}"
 

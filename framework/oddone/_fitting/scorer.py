@@ -107,8 +107,8 @@ class Detector:
         spread = max(
             high - median, np.mean(np.minimum(normal, np.quantile(normal, 0.999)) - median)
         )
-        if spread <= 1e-9 * np.abs(normal).max():
-            spread = normal.std() or 1.0
+        if spread <= (noise := 1e-6 * abs(median) + 1e-12):
+            spread = normal.std() if normal.std() > noise else 1.0
         return evolve(self, weight=weight, centre=float(median), spread=float(spread))
 
 

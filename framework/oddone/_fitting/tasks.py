@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 import joblib
+import numpy as np
 from attrs import frozen
 from threadpoolctl import threadpool_limits
 
@@ -102,10 +103,10 @@ def _run(parcel: _Parcel, context: Context) -> tuple[Any, list[str]]:
 @contextmanager
 def working(seed: int, jobs: int | None, monitor: Monitor) -> Iterator[Context]:
     """The context of one job. BLAS keeps to one thread, since its last bits follow its threads."""
-    if not 0 <= seed < 2**32:
+    if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**32):
         raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError(f"jobs must be 1 or more, or -1 for all cores, not {jobs}.")
     cores = joblib.cpu_count()
     with threadpool_limits(1):
-        yield Context(seed, cores if jobs in (None, -1) else jobs or 1, monitor)
+        yield Context(int(seed), cores if jobs in (None, -1) else jobs or 1, monitor)

@@ -104,6 +104,14 @@ def test_a_number_is_odd_under_a_condition():
     assert " where " in explanation.reason
 
 
+def test_dates_are_spoken_of_as_dates():
+    frame = numbers(200, "a").assign(day=pd.date_range("2024-01-01", periods=200))
+    (explanation,) = oddone.fit(frame, "nndd").explain(
+        pd.DataFrame({"a": [0], "day": "1900-01-01"})
+    )
+    assert explanation.reason == "day = 1900-01-01 is far before the usual 2024-01-03 to 2024-07-16"
+
+
 def test_a_blank_that_never_occurs_is_the_reason(oc3):
     assert (
         oc3.explain(cat(call=None))[0].reason == "call is blank, which never occurs in normal rows"

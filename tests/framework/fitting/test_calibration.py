@@ -165,6 +165,19 @@ def test_a_landscape_can_be_drawn_later_for_any_detector(recipe):
     assert (model.score(new)["anomaly"] == truth).mean() > 0.97
 
 
+def test_a_series_of_labels_follows_the_frames_index():
+    frame, labels = labelled()
+    backwards = pd.Series(labels)[::-1]
+    expected = oddone.fit(frame, "nndd", labels=labels).threshold
+    assert oddone.fit(frame, "nndd", labels=backwards).threshold == expected
+
+
+def test_a_blend_of_tied_scores_does_not_magnify_their_last_bits():
+    scored = oddone.fit(np.ones((50, 2))).score(np.array([[1, 1], [1, 2]]))
+    assert scored["anomaly"].tolist() == [False, True]
+    assert scored["score"].abs().max() < 1e6
+
+
 def test_boundaries_run_on_baskets_and_compressors_on_numbers():
     assert oddone.fit(baskets(), "svdd").score([["jam", "basil", "tea"]])["anomaly"][0]
     assert oddone.fit(numbers(), "oc3").score(numbers(1) + 30)["anomaly"][0]
