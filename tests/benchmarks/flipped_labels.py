@@ -6,6 +6,8 @@ The figures are means over the sets and two splits. The peer is a random forest 
 labels.
 """
 
+import logging
+
 import numpy as np
 from quality_sets import adbench, has_labels_to_spare, imperfect_labels
 from sklearn.ensemble import RandomForestClassifier
@@ -36,6 +38,7 @@ def scores(split, seed):
 
 
 def run() -> list[dict]:
+    logging.getLogger("oddone").setLevel(logging.ERROR)
     aucs = {}
     for _, table, anomalous in adbench():
         for flipped in FLIPPED if has_labels_to_spare(anomalous) else ():

@@ -7,6 +7,7 @@ runs. "One thread" times the boundary alone. "Whole" times `oddone.fit` without 
 also scores the training rows) and `model.score`, on all cores. OneClassSVM can use only one.
 """
 
+import logging
 from statistics import median
 from time import perf_counter
 
@@ -64,6 +65,7 @@ def compare(train, test):
 
 
 def run() -> list[dict]:
+    logging.getLogger("oddone").setLevel(logging.ERROR)
     rows = []
     for name in SETS:
         values = scale(adbench_set(name)[0].sample(2 * ROWS, random_state=0).to_numpy())
