@@ -42,7 +42,7 @@ class Krimp:
     )
     max_candidates: int = option(
         500_000,
-        'The most candidates that minsup = "auto" allows. A long one counts once for every 64 items.',
+        'The most candidates that minsup = "auto" allows, each counted once per 64 items.',
         at_least(1),
     )
     max_rows: int | None = option(None, _MAX_ROWS, at_least(1))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from oddone_krimp._native import Array, at, step, wide
-from oddone_krimp._state import Table, Trial
+from oddone_krimp._layout import Table, Trial
+from oddone_krimp._native import Array, at, inlined, step, wide
 from oddone_krimp._trials import entry_bits, forget, record, shared_bits
 
 JOIN = np.dtype([("gain", np.float64), ("x", np.int32), ("y", np.int32), ("made", np.int64)])
@@ -96,19 +96,38 @@ def estimate(table: Table, x: int, y: int, z: int) -> float:
     return saved + before - shared_bits(unit, totals.usage - z, in_use)
 
 
-@step
-def count_partners(table: Table, x: int, n_rows: int, trial: Trial) -> None:
-    """Record each entry's joint usage with x in the listed rows."""
-    forget(trial)
-    for place in range(n_rows):
-        row = table.rows[trial.rows[place]]
-        trial.counts[0].work += 8 + 2 * row.entries
-        cell, stop = row.cell, row.cell + row.entries
-        while cell < stop and table.covers[at(cell)] != x:
+@inlined
+def _uses(table: Table, number: int, entry: int) -> bool:
+    """Whether a row's cover has the entry. Its singletons follow its patterns, ascending."""
+    row = table.rows[at(number)]
+    cell, size = row.cell + row.patterns, wide(row.entries - row.patterns)
+    if table.keys[at(entry)]:
+        cell = row.cell
+        while cell < row.cell + row.patterns - 1 and table.covers[at(cell)] != entry:
             cell += 1
-        if cell < stop:
-            for other in range(row.cell, stop):
-                record(trial, wide(table.covers[at(other)]), row.weight)
+        size = 1
+    while size > 1:
+        cell += (size >> 1) * (table.covers[at(cell + (size >> 1))] <= entry)
+        size -= size >> 1
+    return bool(size and table.covers[at(cell)] == entry)
+
+
+@step
+def count_partners(table: Table, x: int, y: int, n_rows: int, trial: Trial) -> None:
+    """Record x's joint usage in the listed rows with y or, if y is x, with every entry."""
+    forget(trial)
+    trial.counts[0].work += 12 * n_rows
+    for place in range(n_rows):
+        number = wide(trial.rows[place])
+        row = table.rows[at(number)]
+        if not _uses(table, number, x):
+            continue
+        if x == y:
+            trial.counts[0].work += 2 * row.entries
+            for cell in range(row.cell, row.cell + row.entries):
+                record(trial, wide(table.covers[at(cell)]), row.weight)
+        elif _uses(table, number, y):
+            record(trial, y, row.weight)
 
 
 @step

@@ -12,8 +12,9 @@ from oddone.contracts import Context
 from oddone_krimp._candidates import Block, Candidates
 from oddone_krimp._code_table import CodeTable
 from oddone_krimp._database import Database
+from oddone_krimp._layout import WORK_PER_CALL, Index, Table, Trial, has_room
 from oddone_krimp._native import Array, kernel, take_ticket
-from oddone_krimp._state import WORK_PER_CALL, Index, State, Table, Trial, has_room
+from oddone_krimp._state import State
 from oddone_krimp._trials import NEW, TIE, find_rows, gain, order_key, usage
 from oddone_krimp._updates import accept
 

@@ -16,8 +16,9 @@ from oddone_krimp._joins import (
     push,
     with_room,
 )
+from oddone_krimp._layout import WORK_PER_CALL, Index, Table, Trial, has_room
 from oddone_krimp._native import Array, kernel, step
-from oddone_krimp._state import WORK_PER_CALL, Index, State, Table, Trial, has_room
+from oddone_krimp._state import State
 from oddone_krimp._trials import ANY_LEVEL, NEW, TIE, find_rows, gain, items_of, order_key, usage
 from oddone_krimp._updates import accept, doubt
 
@@ -84,7 +85,7 @@ def _search(
             cursor.scanned, cursor.thorough = 0, 1
             continue
         n_rows = find_rows(index, items, len(items) - 1, trial)
-        count_partners(table, x, n_rows, trial)
+        count_partners(table, x, y, n_rows, trial)
         if x == y:
             propose(table, x, heap, queue, trial)
             continue

@@ -6,8 +6,8 @@ run trials at once.
 
 import math
 
+from oddone_krimp._layout import SPILLS, Index, Table, Trial
 from oddone_krimp._native import Array, at, inlined, lowest_bit, pasted, step, wide
-from oddone_krimp._state import SPILLS, Index, Table, Trial
 
 TIE = 1e-6
 """Totals closer than this many bits are equal but for rounding."""

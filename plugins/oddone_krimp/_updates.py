@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from oddone_krimp._layout import Index, Table, Trial
 from oddone_krimp._native import Array, at, pasted, step, wide
-from oddone_krimp._state import Index, Table, Trial
 from oddone_krimp._trials import (
     ANY_LEVEL,
     NEW,
