@@ -118,19 +118,22 @@ class Forest:
     def _grow(
         self, rows: NDArray[np.float32], oddness: FloatArray, seed: int, *, randomised: bool
     ) -> Any:
+        from sklearn import config_context
         from sklearn.tree import DecisionTreeRegressor
 
-        root = np.sqrt(rows.shape[1])
+        root, rng = np.sqrt(rows.shape[1]), np.random.default_rng(seed)
         tree = DecisionTreeRegressor(
             splitter="random" if randomised else "best",
             min_samples_leaf=self.min_leaf,
             # A random cut is cheap and weak, so more of them compete.
             max_features=min(rows.shape[1], round(3 * root if randomised else root)),
-            random_state=seed,
+            random_state=np.random.RandomState(rng.bit_generator),
         )
-        drawn = np.random.default_rng(seed).integers(len(rows), size=len(rows))
+        drawn = rng.integers(len(rows), size=len(rows))
         weights = None if randomised else np.bincount(drawn, minlength=len(rows)) * 1.0
-        return tree.fit(rows, oddness, weights, check_input=False).tree_
+        # On small data the checks would take longer than the tree.
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            return tree.fit(rows, oddness, weights, check_input=False).tree_
 
 
 def _singles(rows: FloatArray, centre: FloatArray) -> NDArray[np.float32]:

@@ -60,7 +60,7 @@ class Ellipsoids:
 
     @cached_property
     def _white_means(self) -> FloatArray:
-        return (self.means - self.means[0])[:, None] @ self.whiteners
+        return np.asarray((self.means - self.means[0])[:, None] @ self.whiteners)
 
 
 @frozen(kw_only=True)

@@ -42,6 +42,7 @@ class Patches:
             raise ValueError("local Gaussians need rows, a positive k and positive scales")
 
     def distances(self, features: Features) -> FloatArray:
+        """The distance from the patch, in the features' units."""
         rows, scores = features.values / self.scales, np.empty(len(features))
         height = max(64, _BLOCK_CELLS // (self.k * max(self.k, rows.shape[1])))
         for top in range(0, len(rows), height):

@@ -4,7 +4,7 @@
 standardised numbers and one-hot categories. KNN is the best of PyOD's defaults on ADBench, and GMM
 on the categorical sets. The splits are those of quality_sets.py:
 
-- adbench, numeric and categorical: one class. Each figure is the mean over the splits.
+- adbench, numeric, categorical and classes: one class. Each figure is the mean over the splits.
 - mixed: one fixed split of each table.
 - labels: the mean over the sets, and over the splits, at each share of flipped labels.
 - groceries: fitted on half of the baskets; 500 baskets of four items drawn uniformly are the
@@ -27,7 +27,7 @@ from sklearn.metrics import roc_auc_score
 
 import oddone
 
-SPLITS = {"adbench": 3, "numeric": 3, "categorical": 5, "labels": 1}
+SPLITS = {"adbench": 3, "numeric": 3, "categorical": 5, "classes": 1, "labels": 1}
 FLIPPED = (0.0, 0.1, 0.2, 0.3)
 PEERS = {
     "KNN": lambda train, _, test: KNN().fit(train).decision_function(test),
@@ -113,6 +113,7 @@ PARTS = {
     "adbench": lambda: one_class("adbench", "KNN"),
     "numeric": lambda: one_class("numeric", "KNN"),
     "categorical": lambda: one_class("categorical", "GMM"),
+    "classes": lambda: one_class("classes", "GMM"),
     "mixed": mixed,
     "labels": labels,
     "groceries": groceries,

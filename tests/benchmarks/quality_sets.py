@@ -68,6 +68,15 @@ def census():
         return _nominal(io.TextIOWrapper(archive.extractfile(archive.getmembers()[0])))
 
 
+def classes():
+    """Tables of categories that were saved as transactions. The largest class is normal."""
+    for name in ("chess", "chessKRvK", "connect4", "mushroom", "nursery", "ticTacToe"):
+        path = DATA / "transactions" / name
+        table = pd.read_csv(path.with_suffix(".dat"), sep=r"\s+", header=None, dtype=str)
+        classes = pd.read_csv(path.with_suffix(".labels"), header=None)[0]
+        yield name, ("v" + table).add_prefix("c"), (classes != classes.mode()[0]).to_numpy()
+
+
 def mixed():
     def read(name, label, normal):
         table = pd.read_csv(DATA / "tables" / f"{name}.csv", na_values="?")
