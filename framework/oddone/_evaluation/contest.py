@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import joblib
 from attrs import field, frozen
 
 from oddone._evaluation.measures import Outcome, measure
@@ -70,8 +69,7 @@ def _blaming(name: str) -> Iterator[None]:
 
 
 def _outcome(name: str, data: Training, recipe: Recipe, trial: Trial, context: Context) -> Outcome:
-    # The fit's own tasks stay within this task's threads, even on a cluster's worker.
-    with _blaming(name), joblib.parallel_config(backend="threading"):
+    with _blaming(name):
         verdicts = attempt(data, recipe, trial, context)
     for note in verdicts.fitted.notes:
         context.note(note)

@@ -69,8 +69,8 @@ def trials_of(training: Training, design: Design, context: Context) -> list[Tria
         context.note(f"There are only {normal} normal rows, so there are {normal} folds.")
     elif 0 < anomalous.sum() < design.folds:
         context.note(
-            f"Only {anomalous.sum()} of the {design.folds} folds hold an anomaly; "
-            "AUC, precision and detection come from those."
+            f"There are fewer anomalies ({anomalous.sum()}) than folds. "
+            "AUC, precision and detection come from the folds that hold one."
         )
     return trials
 
@@ -124,7 +124,7 @@ def _trials(
 
 
 def _trainable(trials: list[Trial]) -> bool:
-    return min((np.count_nonzero(~t.labels) for t in trials), default=0) >= MIN_NORMAL_ROWS
+    return bool(trials) and all((~t.labels).sum() >= MIN_NORMAL_ROWS for t in trials)
 
 
 def _seed(*parts: int) -> int:

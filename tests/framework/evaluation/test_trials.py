@@ -82,7 +82,7 @@ def test_few_rows_of_a_label_are_noted():
     found, notes = trials("a" * 4 + "b" * 20)
     assert len(found) == 4
     assert "so there are 4 folds" in notes
-    assert "Only 2 of the 5 folds" in trials("a" * 20 + "bb")[1]
+    assert "fewer anomalies (2) than folds" in trials("a" * 20 + "bb")[1]
 
 
 @pytest.mark.parametrize(
