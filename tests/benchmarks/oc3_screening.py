@@ -3,7 +3,8 @@
 As there, numbers go into at most 10 k-means bins, `oc3` mines at minsup 15 and trains on the
 healthy patients alone, and 10 folds judge every patient once. The cases are the 291 patients with
 any kind of hypothyroidism. The paper's figures are those of the cut that just catches every case,
-which only hindsight can set; the other two cuts are set from the training folds. In percent.
+which only hindsight can set; the other two cuts are set from a fifth of the training rows, held
+out from the fit. Figures are in percent.
 """
 
 import numpy as np
@@ -30,7 +31,7 @@ def patients(ignore=()):
 
 
 def screen(name, data):
-    oc3 = entrant("oc3", "oc3", data, {"compressor.minsup": 15})
+    oc3 = entrant("oc3", "oc3", data, {"compressor.minsup": 15, "calibrate.holdout": 0.2})
     truth, scores = data.anomalous, np.empty(len(data.anomalous))
     cantelli, conformal = np.empty((2, len(truth)), bool)
     with all_cores() as context:

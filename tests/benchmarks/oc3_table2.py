@@ -3,7 +3,7 @@
 Each class in turn is normal and all others are anomalies. AUC is averaged over 10 folds, and given
 as the mean and deviation over classes. Models train on the normal class alone.
 
-oc3 mines closed itemsets at the minsup of the paper's Table 1; on connect4 that is out of reach, and
+oc3 mines closed itemsets at the minsup of the paper's Table 1; on connect4, where that is too slow,
 it takes "auto". svdd has the polynomial kernel, whose degree (1 to 6) is cross-validated against
 the training fold's anomalies; they cost nothing in the fit itself. nndd takes Tax's ratio of
 Hamming distances, with k by leave-one-out likelihood. nndd trains on at most 2,000 rows, and svdd
