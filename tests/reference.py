@@ -66,7 +66,7 @@ def cli_page():
         "Results go to standard output; progress and notes go to standard error. Exit status 0 is\n"
         "done, 2 is a fault in the input, and 1 is anything else."
     )
-    root = click.Context(main, info_name="oddone", terminal_width=96, max_content_width=96)
+    root = click.Context(main, info_name="oddone", terminal_width=96, **main.context_settings)
     for name, command in main.commands.items():
         text = command.get_help(click.Context(command, root, name))
         yield from (f"## `oddone {name}`", f"```text\n{text}\n```")

@@ -45,7 +45,12 @@ def auto(profile: Profile) -> Table:
 def _for_numbers(profile: Profile) -> list[Table]:
     local = {"use": "local-gaussian", "weight": 1.0, "max_rows": _rows(profile, _SEARCH_CELLS)}
     # Within a cluster most indicators are constant, and would drown the numbers.
-    if profile.categories or profile.numbers > _CLUSTERED_FEATURES:
+    alone = profile.categories or profile.numbers > _CLUSTERED_FEATURES
+    if profile.dirty:
+        # A few odd rows make a patch or a cluster of their own, but not twenty neighbours.
+        near = [local | {"use": "nndd", "weight": 0.7, "k": 20}, local | {"weight": 0.3}]
+        return near if alone else [*near, {"use": "gaussian", "weight": 0.3}]
+    if alone:
         return [local]
     return [local | {"weight": 0.7}, {"use": "gaussian", "weight": 0.3, "k": 32}]
 

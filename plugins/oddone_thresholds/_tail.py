@@ -12,6 +12,7 @@ _TAILS = (0.18, 0.06, 0.02)
 # From about a Gaussian's tail to the heaviest that has a variance.
 _SHAPES = (-0.05, 0.5)
 _FEWEST_ABOVE = 3
+_SPACINGS = 15
 
 
 def reach(scores: FloatArray, chance: float) -> float:
@@ -31,6 +32,24 @@ def reach(scores: FloatArray, chance: float) -> float:
     return float(low + (high - low) * math.expm1(shape * far) / math.expm1(shape * 2 * step))
 
 
+def first_gap(ascending: FloatArray, expected: float) -> float:
+    """Walk up the top scores, and stop at a gap that the spacings just below cannot explain.
+
+    In an exponential tail the k-th gap from the top, times k, has the tail's scale as its mean.
+    """
+    ranks = np.arange(len(ascending) - 1, 0, -1)
+    gaps = np.diff(ascending)
+    scaled = ranks * gaps
+    low, high = np.quantile(ascending, [1 - _TAILS[0], 1 - _TAILS[-1]], method="lower")
+    bulk = (high - low) / math.log(_TAILS[0] / _TAILS[-1])
+    top = max(_FEWEST_ABOVE, int(_TAILS[-1] * len(ascending)))
+    for place in range(max(len(gaps) - top, _SPACINGS), len(gaps)):
+        scale = max(scaled[place - _SPACINGS : place].mean(), bulk)
+        if gaps[place] > (wide := 2.5 * math.log(1 + 1 / expected) * scale) > 0:
+            return float(ascending[place] + wide)
+    return math.inf
+
+
 @frozen(kw_only=True)
 class Tail:
     """Flags what lies beyond the reach of the scores' tail, fitted robustly. Promises no rate."""
@@ -41,4 +60,6 @@ class Tail:
 
     def fit(self, calibration: Calibration, context: Context) -> Threshold:
         chance = min(self.expected / len(calibration.normal), 1.0)
-        return Threshold(reach(calibration.normal, chance), chance)
+        # The fit looks far ahead and errs high, so a clear gap below it counts too.
+        scores = calibration.normal
+        return Threshold(min(reach(scores, chance), first_gap(scores, self.expected)), chance)

@@ -1,6 +1,7 @@
 """Scoring a large CSV file with an oc3 model, beside pandas reading it and writing the scores.
 
-The file repeats unseen normal rows of a table, drawn at random. Both sides run as fresh processes,
+The file repeats unseen normal rows of a table, drawn at random. Pandas writes the same five columns,
+or, in the second ratio, the score alone. Both sides run as fresh processes,
 start-up included. Seconds are a median of three; the ten-million-row file is scored once.
 """
 
@@ -25,7 +26,7 @@ import numpy as np, pandas as pd, sys
 n = len(pd.read_csv(sys.argv[1]))
 scores = np.random.default_rng(0).random((2, n))
 table = {"row": np.arange(1, n + 1), "score": scores[0], "p_value": scores[1], "anomaly": False}
-pd.DataFrame(table).assign(reason="").to_csv(sys.argv[2], index=False)
+pd.DataFrame(table).assign(reason="").to_csv(sys.argv[2], index=False, columns=sys.argv[3:] or None)
 """
 # The kernel's own high-water mark, which, unlike ru_maxrss, owes nothing to the parent.
 PEAK = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
@@ -48,8 +49,9 @@ def measure(name, folder):
     unseen = frame[len(frame) // 2 :].sample(MILLION, replace=True, random_state=0)
     unseen.to_csv(data, index=False)
     score = (ODDONE, "score", model, data, "-o", out, "--json")
-    runs = [(timed(*score), timed(PANDAS, data, out)) for _ in range(3)]
-    ours, theirs = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
+    sides = (score, (PANDAS, data, out), (PANDAS, data, out, "score"))
+    runs = [[timed(*side) for side in sides] for _ in range(3)]
+    ours, theirs, bare = (statistics.median(run[side][0] for run in runs) for side in range(3))
     body = data.read_bytes().partition(b"\n")[2]
     with data.open("ab") as file:
         file.writelines([body] * 9)
@@ -59,6 +61,7 @@ def measure(name, folder):
         "oddone, s": ours,
         "pandas, s": theirs,
         "ratio": ours / theirs,
+        "ratio, score alone": ours / bare,
         "MB, one million": runs[0][0][1],
         "MB, ten million": timed(*score)[1],
     }

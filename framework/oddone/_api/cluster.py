@@ -42,4 +42,8 @@ def cluster(address: str | None) -> Iterator[None]:
             if found != version("oddone"):
                 raise InputError(f"Install oddone {version('oddone')} on the worker {worker}.")
         with joblib.parallel_config(backend="dask"):
+            # joblib would keep the work here if the cluster had just one thread, as after a loss.
+            backend, _ = joblib.parallel.get_active_backend()
+            threads = backend.effective_n_jobs
+            backend.effective_n_jobs = lambda n_jobs: max(2, threads(n_jobs))
             yield

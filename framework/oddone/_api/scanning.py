@@ -30,7 +30,7 @@ def scan(data: Any, plan: Plan, context: Context) -> Verdicts:
     training = evolve(training, anomalous=np.zeros(len(rows), bool))
     gross = gross_rows(training.schema, rows)
     rest = evolve(training.batch, rows=rows.take(np.flatnonzero(~gross)))
-    recipe = plan.choose(profile_of(evolve(training, batch=rest)))
+    recipe = plan.choose(evolve(profile_of(evolve(training, batch=rest)), dirty=True))
     if recipe.calibrate.holdout:
         # Every row needs a judge that never saw it, which one split cannot give.
         recipe = evolve(recipe, calibrate=CalibrateOptions(folds=_FOLDS_WHEN_LARGE))

@@ -7,8 +7,8 @@ from oddone._tables.schema import Schema
 from oddone.contracts import BoolArray, FloatArray
 
 # The grossest go first, so that they have no say in which others are gross.
-_DEVIATIONS = (100.0, 8.0)
-_GAP = 2.0
+_DEVIATIONS = (100.0, 5.5)
+_GAP = 1.4
 _MOST = 0.02
 _FEWEST_ROWS = 20
 

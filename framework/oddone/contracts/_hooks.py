@@ -32,6 +32,8 @@ class Profile:
     baskets: bool = False
     even_length: bool = True
     """Whether all rows hold equally many items, as in a table saved as transactions."""
+    dirty: bool = False
+    """Whether unlabelled odd rows are sought among these very rows, as in a scan."""
 
 
 NamedRecipe: TypeAlias = Path | Callable[[Profile], Mapping[str, Any]]

@@ -221,6 +221,14 @@ def test_one_gross_row_unflags_no_other(gross):
     assert set(after) == {*before, 500}
 
 
+def test_scan_flags_a_broken_link_between_ordinary_values():
+    frame = numbers(1000, "uxvy")
+    frame["y"] = frame["x"] + 0.05 * frame["y"]
+    frame.loc[0] = [0.4, 1.2, -0.5, -1.2]
+    (reason,) = oddone.scan(frame).query("anomaly")["reason"]
+    assert reason.startswith(("x = 1.2 ", "y = -1.2 "))
+
+
 def test_scan_finds_the_patient_aged_455():
     oddest = oddone_json("scan", shared("data/tables/sick.csv"))["oddest"][:20]
     assert any("age = 455" in row["reason"] for row in oddest)

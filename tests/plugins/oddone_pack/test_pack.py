@@ -12,8 +12,9 @@ from oddone.contracts import Context, Monitor, SizedCode, Transactions
 from oddone_pack._kernels import leaf_bits
 from oddone_pack._pack import Pack
 from oddone_pack._trees import LEAF
-from plugins.oddone_pack import oracle
 from shared_data import shared
+
+from . import oracle
 
 ITEMS = 7
 UNSEEN = ITEMS - 1
