@@ -49,7 +49,7 @@ def _for_numbers(profile: Profile) -> list[Table]:
     if profile.dirty:
         # A few odd rows make a patch or a cluster of their own, but not twenty neighbours.
         near = [local | {"use": "nndd", "weight": 0.7, "k": 20}, local | {"weight": 0.3}]
-        return near if alone else [*near, {"use": "gaussian", "weight": 0.3}]
+        return near if alone else [*near, {"use": "gaussian", "weight": 0.3, "shrinkage": 0.005}]
     if alone:
         return [local]
     return [local | {"weight": 0.7}, {"use": "gaussian", "weight": 0.3, "k": 32}]

@@ -37,14 +37,13 @@ def first_gap(ascending: FloatArray, expected: float) -> float:
 
     In an exponential tail the k-th gap from the top, times k, has the tail's scale as its mean.
     """
-    ranks = np.arange(len(ascending) - 1, 0, -1)
     gaps = np.diff(ascending)
-    scaled = ranks * gaps
     low, high = np.quantile(ascending, [1 - _TAILS[0], 1 - _TAILS[-1]], method="lower")
     bulk = (high - low) / math.log(_TAILS[0] / _TAILS[-1])
     top = max(_FEWEST_ABOVE, int(_TAILS[-1] * len(ascending)))
     for place in range(max(len(gaps) - top, _SPACINGS), len(gaps)):
-        scale = max(scaled[place - _SPACINGS : place].mean(), bulk)
+        # Ranks count from this gap, as if all above it were odd.
+        scale = max((gaps[place - _SPACINGS : place] * np.arange(_SPACINGS, 0, -1)).mean(), bulk)
         if gaps[place] > (wide := 2.5 * math.log(1 + 1 / expected) * scale) > 0:
             return float(ascending[place] + wide)
     return math.inf

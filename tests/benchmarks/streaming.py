@@ -1,8 +1,8 @@
 """Scoring a large CSV file with an oc3 model, beside pandas reading it and writing the scores.
 
-The file repeats unseen normal rows of a table, drawn at random. Pandas writes the same five columns,
-or, in the second ratio, the score alone. Both sides run as fresh processes,
-start-up included. Seconds are a median of three; the ten-million-row file is scored once.
+The file repeats unseen normal rows of a table, drawn at random. Pandas writes the same five columns
+or, in the second ratio, the score alone. Both sides run as fresh processes, start-up included.
+Seconds are a median of three; the ten-million-row file is scored once.
 """
 
 import json
