@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # The same as in templates/base.css.
 INK, MUTED, RULE, WASH = "#1f2933", "#5c6773", "#d9dde1", "#f3f2ee"
@@ -20,7 +21,7 @@ _POINTS_AN_INCH = 72
 _STYLE: dict[str, Any] = {
     "axes.edgecolor": GREY,
     "axes.labelcolor": MUTED,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=SERIES),
+    "axes.prop_cycle": cycler(color=SERIES),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
