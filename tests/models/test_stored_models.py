@@ -1,7 +1,7 @@
 """Models saved in each released format open whole, and score as they did when they were saved.
 
-A folder here holds the models, `rows.csv` and `baskets.dat` to score, and `expected.json`. Never
-write one again: when the format changes, add a migration and a new folder.
+A folder here holds the models, the files that they score, and `expected.json`. Never write a model
+again: when the format changes, add a migration and a new folder.
 """
 
 import json
@@ -36,6 +36,7 @@ def test_a_stored_model_opens_and_scores_alike(path):
     assert scored["score"].tolist() == pytest.approx(expected["scores"], rel=1e-8, abs=1e-9)
     assert scored["anomaly"].tolist() == expected["anomaly"]
     assert model.threshold.value == expected["threshold"]
+    assert model.columns == expected.get("columns", model.columns)
     assert model.suspect_labels == expected["suspect_labels"]
     assert model.with_threshold("quantile", rate=0.5).threshold.value < model.threshold.value
     assert model.explain(data, rows=[1])[0].reason
