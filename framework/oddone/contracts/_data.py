@@ -121,3 +121,8 @@ class Labels:
 
     def __len__(self) -> int:
         return len(self.anomalous)
+
+    def believed_normal(self) -> BoolArray:
+        """The rows labelled normal that have at least half the highest normality among them."""
+        belief = self.normality * ~self.anomalous
+        return np.asarray(~self.anomalous & (belief >= belief.max(initial=0) / 2))
