@@ -20,11 +20,12 @@ from oddone.contracts import (
     option,
     within,
 )
-from oddone_gaussian._neighbours import Neighbours
+from oddone.kernels import Neighbours
 from oddone_gaussian._rows import normal_rows
 
 _RIDGE = 0.3
 _LEAST_SQUARE = 1e-8
+_JITTER = 1e-6
 _BLOCK_CELLS = 1 << 18
 
 
@@ -45,9 +46,10 @@ class Patches:
         """The distance from the patch, in the features' units."""
         rows, scores = features.values / self.scales, np.empty(len(features))
         height = max(64, _BLOCK_CELLS // (self.k * max(self.k, rows.shape[1])))
+        count = min(self.k, len(self.points))
         for top in range(0, len(rows), height):
             block = rows[top : top + height]
-            found = self._neighbours.of(block[:, self._varies])
+            found = self._neighbours.nearest(block[:, self._varies], count)[0]
             scores[top : top + height] = _off_patch(block, self.points[found] / self.scales)
         return scores
 
@@ -57,7 +59,10 @@ class Patches:
 
     @cached_property
     def _neighbours(self) -> Neighbours:
-        return Neighbours((self.points / self.scales)[:, self._varies], self.k)
+        """Whole numbers tie often. A seeded jitter gives each tie to a random point."""
+        points = (self.points / self.scales)[:, self._varies]
+        noise = np.random.default_rng(0).uniform(-_JITTER, _JITTER, points.shape)
+        return Neighbours(points + noise * points.std(axis=0))
 
 
 def _off_patch(rows: FloatArray, neighbours: FloatArray) -> FloatArray:

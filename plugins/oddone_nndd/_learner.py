@@ -6,7 +6,7 @@ normalities add up to k.
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 from attrs import evolve, frozen
@@ -23,10 +23,7 @@ from oddone.contracts import (
     at_least,
     option,
 )
-from oddone.kernels import distinct_rows
-
-if TYPE_CHECKING:
-    from oddone_nndd._search import Search
+from oddone.kernels import Neighbours, distinct_rows
 
 _LARGEST_K = 50
 _LIKELIHOOD_ROWS = 1000
@@ -116,10 +113,8 @@ class Neighbourhood:
         return np.where(spacing > 0, spacing, 1.0)[places]
 
     @cached_property
-    def _search(self) -> "Search":
-        from oddone_nndd._search import search
-
-        return search(
+    def _search(self) -> Neighbours:
+        return Neighbours(
             Features(self.points(slice(None)), self.columns, self.indicators), self.metric
         )
 

@@ -1,6 +1,7 @@
-"""Kernels, their recipe options, and kernel sums that never hold an n-by-n matrix."""
+"""Kernels, their recipe options, and kernel sums and neighbours without an n-by-n matrix."""
 
 from oddone.kernels._kernel import Kernel
+from oddone.kernels._neighbours import Neighbours
 from oddone.kernels._options import KernelOptions
 from oddone.kernels._rows import distinct_rows, stratified_subset
 from oddone.kernels._votes import label_votes, normal_share
@@ -8,6 +9,7 @@ from oddone.kernels._votes import label_votes, normal_share
 __all__ = [
     "Kernel",
     "KernelOptions",
+    "Neighbours",
     "distinct_rows",
     "label_votes",
     "normal_share",

@@ -1,30 +1,14 @@
 import numpy as np
 import pytest
 from attrs import evolve
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from scipy.spatial.distance import cdist
 
 from oddone.contracts import Context, Features, Labels
 from oddone_gaussian._local import _RIDGE, LocalGaussian
-from oddone_gaussian._neighbours import TREE_FEATURES, Neighbours
 
 
 def fit(values, labels=None, **options):
     labels = labels or Labels(np.zeros(len(values), bool))
     return LocalGaussian(**options).fit(Features(values), labels, Context())
-
-
-@settings(max_examples=40)
-@given(
-    st.integers(1, 400), st.integers(1, 2 * TREE_FEATURES), st.integers(1, 30), st.integers(0, 9)
-)
-def test_neighbours_are_the_nearest(rows, width, k, seed):
-    rng = np.random.default_rng(seed)
-    points, queries = rng.normal(size=(rows, width)), rng.normal(size=(70, width))
-    distances = cdist(queries, points)
-    found = np.take_along_axis(distances, Neighbours(points, k).of(queries), 1)
-    assert np.sort(found) == pytest.approx(np.sort(distances)[:, :k], abs=1e-4)
 
 
 @pytest.mark.parametrize("width", [2, 5, 30])

@@ -1,61 +1,53 @@
-"""Exact nearest neighbours: a tree where it prunes well, and matrix products elsewhere."""
-
-from typing import Protocol
+"""The indexes behind `Neighbours`: a tree where it prunes well, and matrix products elsewhere."""
 
 import numpy as np
 
 from oddone.contracts import BoolArray, Features, FloatArray, IntArray
-from oddone_nndd._loops import Singles, refine
-from oddone_nndd._tree import Tree
+from oddone.kernels._kd_tree import Tree
+from oddone.kernels._search_loops import Singles, refine
 
-_TREE_NUMBERS = 64
-_TRIAL_ROWS = 32
-_PAIR_WORK, _FEATURE_WORK = 1.5, 0.08  # What products cost, in the tree's units of work.
-_QUERIES, _POINTS = 256, 1024
-_LARGEST = 1e300
-
-
-class Search(Protocol):
-    def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
-        """Each row's `count` nearest points and their distances. Ties go to the earlier point."""
+_TREE_NUMBERS = 64  # With more numeric features a tree seldom prunes enough to repay building it.
+_TRIAL_ROWS = 32  # More would judge the tree better, and make every index slower to build.
+# What products cost for each pair of rows, and for each feature of a pair, in the tree's units.
+_PAIR_WORK, _FEATURE_WORK = 1.5, 0.08
+_QUERIES, _POINTS = 256, 1024  # A tile of products of this shape stays in the processor's cache.
+_LARGEST = 1e300  # A squared distance that overflows is cut to this, so that distances are finite.
 
 
-def search(points: Features, metric: str) -> Search:
-    """Index the points for a metric."""
-    return _Hamming(points) if metric == "hamming" else _Euclidean(points)
+class EuclideanIndex:
+    """Searches the features that vary among the points, since the others change no order."""
 
-
-class _Euclidean:
     def __init__(self, points: Features) -> None:
         varies = np.ptp(points.values, axis=0) > 0
         self._constant, self._constants = ~varies, points.values[0, ~varies]
         self._bits, self._numbers = varies & points.indicators, varies & ~points.indicators
-        self._index: Tree | _Products
+        self._searcher: Tree | _Products
         if self._numbers.sum() <= _TREE_NUMBERS:
             numbers = points.values.compress(self._numbers, axis=1)
             bits = (points.values > 0.5)[:, self._bits]
-            self._index = Tree(numbers, bits, hamming=False)
+            self._searcher = Tree(numbers, bits, hamming=False)
             # How well a tree prunes depends on the data's shape, so try it on a few points.
             few = slice(0, None, 1 + len(numbers) // _TRIAL_ROWS)
-            best, found = _empty(len(numbers[few]), min(len(numbers), 8))
-            work = self._index.fill(numbers[few].copy(), bits[few], best, found) / len(best)
+            best, found = _no_neighbours_yet(len(numbers[few]), min(len(numbers), 8))
+            work = self._searcher.fill(numbers[few].copy(), bits[few], best, found) / len(best)
             if work <= len(numbers) * (_PAIR_WORK + _FEATURE_WORK * varies.sum()):
                 return
         self._bits, self._numbers = np.zeros_like(varies), varies
-        self._index = _Products(points.values.compress(varies, axis=1))
+        self._searcher = _Products(points.values.compress(varies, axis=1))
 
     def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
-        best, found = _empty(len(values), count)
+        best, found = _no_neighbours_yet(len(values), count)
         indicators = values.compress(self._bits, axis=1)
         bits = indicators > 0.5
-        self._index.fill(values.compress(self._numbers, axis=1), bits, best, found)
-        # What a row differs by from every point alike.
+        self._searcher.fill(values.compress(self._numbers, axis=1), bits, best, found)
+        # The search left out the constant features, and rounded the indicators to bits. Both add
+        # the same to a row's squared distance from every point.
         apart = np.square(values.compress(self._constant, axis=1) - self._constants).sum(axis=1)
         apart += np.square(indicators - bits).sum(axis=1)
         return found, np.sqrt(np.minimum(best + apart[:, None], _LARGEST))
 
 
-class _Hamming:
+class HammingIndex:
     """Each column becomes one bit, or one code that is equal where the column is."""
 
     def __init__(self, points: Features) -> None:
@@ -65,6 +57,7 @@ class _Hamming:
         _, columns, sizes = np.unique(columns, return_inverse=True, return_counts=True)
         self._bits = points.indicators & (sizes[columns] == 1)
         self._groups = [np.flatnonzero(columns == c) for c in np.unique(columns[~self._bits])]
+        # Random factors give each category of a one-hot column a code of its own.
         self._factors = 1 + np.random.default_rng(0).random(len(columns))
         self._tree = Tree(*self._encode(points.values), hamming=True)
 
@@ -75,7 +68,7 @@ class _Hamming:
         return codes, values[:, self._bits] != 0
 
     def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
-        best, found = _empty(len(values), count)
+        best, found = _no_neighbours_yet(len(values), count)
         self._tree.fill(*self._encode(values), best, found)
         return found, best
 
@@ -90,7 +83,7 @@ class _Products:
         self._right = np.column_stack([-2 * centred, np.ones_like(squares), squares])
 
     def _centre(self, values: FloatArray) -> tuple[Singles, Singles]:
-        """Centred rows, and their squared lengths less all that rounding could add."""
+        """Centred rows and their squared lengths, lowered so that no estimate rounds too high."""
         with np.errstate(over="ignore"):
             # Clipping brings no two points farther apart, and keeps the products finite.
             centred = np.clip(values - self._middle, -1e15, 1e15).astype(np.float32)
@@ -98,6 +91,7 @@ class _Products:
         return centred, np.einsum("ij,ij->i", centred, centred) * (1 - allowance) - 1e-30
 
     def fill(self, numbers: FloatArray, _: BoolArray, best: FloatArray, found: IntArray) -> None:
+        """As `Tree.fill`, but every feature is among the numbers."""
         width = _POINTS * max(1, _QUERIES // max(1, len(numbers)))
         for top in range(0, len(numbers), _QUERIES):
             rows = slice(top, top + _QUERIES)
@@ -108,5 +102,5 @@ class _Products:
                 refine(numbers[rows], self._points, estimates, first, best[rows], found[rows])
 
 
-def _empty(rows: int, count: int) -> tuple[FloatArray, IntArray]:
+def _no_neighbours_yet(rows: int, count: int) -> tuple[FloatArray, IntArray]:
     return np.full((rows, count), np.inf), np.zeros((rows, count), np.int64)
