@@ -16,7 +16,6 @@ from oddone.contracts import (
     option,
     within,
 )
-from oddone_gaussian._rows import normal_rows
 
 _LLOYD_STEPS = 3
 _PRIOR_ROWS = 5
@@ -79,7 +78,7 @@ class Gaussian:
     max_rows: int = option(50_000, "Train on a seeded subset of this many rows.", at_least(2))
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Ellipsoids:
-        rows, rng = normal_rows(features, labels), context.rng()
+        rows, rng = features.values[labels.believed_normal()], context.rng()
         k = min(self.k, len(rows) // _PRIOR_ROWS)
         sizes = [k // part for part in (1, 1, 2, 2, 4, 4) if k // part > 1] or [1]
         if sum(sizes) * rows.shape[1] ** 2 > _MAX_CELLS:

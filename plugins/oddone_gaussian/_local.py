@@ -21,7 +21,6 @@ from oddone.contracts import (
     within,
 )
 from oddone.kernels import Neighbours
-from oddone_gaussian._rows import normal_rows
 
 _RIDGE = 0.3
 _LEAST_SQUARE = 1e-8
@@ -89,7 +88,7 @@ class LocalGaussian:
     max_rows: int = option(20_000, "Train on a seeded subset of this many rows.", at_least(2))
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Patches:
-        rows = normal_rows(features, labels)
+        rows = features.values[labels.believed_normal()]
         return Patches(rows, _scales(rows), self.k)
 
 

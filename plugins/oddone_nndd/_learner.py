@@ -138,13 +138,13 @@ class Nndd:
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Neighbourhood:
         # However light, a doubted row would still be the nearest neighbour of anomalies like it.
-        belief = labels.normality * ~labels.anomalous
-        kept = belief >= belief.max() / 2
-        if not belief.any():
+        kept = labels.believed_normal()
+        normality = labels.normality[kept]
+        if not normality.any():
             raise InputError("The memberships leave no normal row to serve as a neighbour.")
         values = features.values if kept.all() else features.values[kept]
         first, places = distinct_rows(values)
-        weights = np.bincount(places, belief[kept]).astype(np.float64)
+        weights = np.bincount(places, normality).astype(np.float64)
         # An indicator that is never set costs nothing to search, and may then take any value.
         is_set = values != 0
         indicators = features.indicators & is_set.any(axis=0) & (is_set == values).all(axis=0)
