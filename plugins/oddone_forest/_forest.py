@@ -13,10 +13,16 @@ from numpy.typing import NDArray
 
 from oddone.contracts import Context, Features, FloatArray, IntArray, Labels, at_least, option
 
+# A node of this many rows passes on half of each step to its children. More resists wrong labels,
+# but blurs small groups of anomalies.
 _SHRINKAGE = 20.0
+# This share of the anomaly rate is added to each leaf's chance. More keeps noise among the lowest
+# chances out of the logarithm, but flattens real differences there too.
 _FLOOR = 0.5
+# The charge for each deviation beyond the normal rows' range. More catches remote rows sooner, but
+# lets them outrank rows that look like the labelled anomalies.
 _PER_DEVIATION = 0.25
-_LARGEST = 1e30
+_LARGEST = 1e30  # Keeps features finite in single precision.
 
 
 @frozen(eq=False)
@@ -34,6 +40,8 @@ class Trees:
     low: FloatArray
     high: FloatArray
     """The range of each feature among the normal rows."""
+    per_deviation: float = 0.25
+    """The default is for files saved before this field existed."""
 
     def __attrs_post_init__(self) -> None:
         nodes = len(self.values)
@@ -53,6 +61,8 @@ class Trees:
             and (self.values[self.features < 0] > 0).all()
         ):
             raise ValueError("the forest's nodes do not form trees")
+        if not 0 <= self.per_deviation < np.inf:
+            raise ValueError("the forest's charge per deviation must be finite and not negative")
 
     def distances(self, features: Features) -> FloatArray:
         """The log of the chance of an anomaly, plus a charge for leaving the normal rows' range.
@@ -68,7 +78,7 @@ class Trees:
         tree = self.roots, self.features, self.rights, self.values
         add_leaves(_singles(rows, self.centre), *tree, sums)
         beyond = np.linalg.norm(rows - np.clip(rows, self.low, self.high), axis=1)
-        return np.asarray(np.log(sums / len(self.roots)) + _PER_DEVIATION * beyond)
+        return np.asarray(np.log(sums / len(self.roots)) + self.per_deviation * beyond)
 
 
 @frozen(kw_only=True)
@@ -113,6 +123,7 @@ class Forest:
             centre,
             normal.min(axis=0),
             normal.max(axis=0),
+            _PER_DEVIATION,
         )
 
     def _grow(

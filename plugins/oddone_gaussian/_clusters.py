@@ -17,12 +17,16 @@ from oddone.contracts import (
     within,
 )
 
-_LLOYD_STEPS = 3
+_LLOYD_STEPS = 3  # More steps give tighter clusters, at the price of a pass over the rows each.
+# The pooled covariance counts as this many rows of a cluster. More steadies a small cluster, but
+# hides its own shape.
 _PRIOR_ROWS = 5
+# No cluster's variance is below this share of the data's. Less makes near misses of equal rows odd.
 _LEAST_SHARE = 1e-3
+# Keeps constant data solvable and rounding out of tiny scores, but blurs distances below its root.
 _LEAST_SQUARE = 1e-8
-_MAX_CELLS = 25_000_000
-_BLOCK_CELLS = 1 << 18
+_MAX_CELLS = 25_000_000  # The whiteners then take 200 MB.
+_BLOCK_CELLS = 1 << 18  # Larger blocks need fewer calls, but fall out of the processor's cache.
 
 
 @frozen(eq=False)
@@ -34,6 +38,8 @@ class Ellipsoids:
     """For each cluster, a matrix W whose W W' is the inverse of its covariance."""
     starts: IntArray
     """Each partition's first cluster."""
+    least_square: float = 1e-8
+    """The default is for files saved before this field existed."""
 
     def __attrs_post_init__(self) -> None:
         if not (
@@ -44,6 +50,8 @@ class Ellipsoids:
             and ((self.starts >= 0) & (self.starts < len(self.means))).all()
         ):
             raise ValueError("the Gaussians' arrays do not fit together")
+        if not 0 <= self.least_square < np.inf:
+            raise ValueError("the least square must be finite and not negative")
 
     def distances(self, features: Features) -> FloatArray:
         """The Mahalanobis distance to the nearest cluster, averaged over the partitions."""
@@ -54,7 +62,7 @@ class Ellipsoids:
             white -= self._white_means
             squares = np.einsum("crf,crf->cr", white, white)
             nearest = np.minimum.reduceat(squares, self.starts)
-            scores[top : top + height] = np.sqrt(nearest + _LEAST_SQUARE).mean(axis=0)
+            scores[top : top + height] = np.sqrt(nearest + self.least_square).mean(axis=0)
         return scores
 
     @cached_property
@@ -97,7 +105,7 @@ class Gaussian:
                 means += [cluster.mean(axis=0) for cluster in clusters]
                 whiteners += self._whiteners(clusters, least)
                 advance(1)
-        return Ellipsoids(np.array(means), np.array(whiteners), np.array(starts))
+        return Ellipsoids(np.array(means), np.array(whiteners), np.array(starts), _LEAST_SQUARE)
 
     def _whiteners(self, clusters: list[FloatArray], least: float) -> list[FloatArray]:
         """A small cluster's covariance leans on the pooled one, and each on a sphere."""

@@ -22,10 +22,14 @@ from oddone.contracts import (
 )
 from oddone.kernels import Neighbours
 
+# A lower ridge forgives longer steps along the patch. A higher one tends to the plain distance
+# from the neighbours' mean.
 _RIDGE = 0.3
+# Keeps the patch solvable where all neighbours are equal, but blurs distances below its root.
 _LEAST_SQUARE = 1e-8
+# In standard deviations: enough to outweigh rounding, too little to reorder unequal distances.
 _JITTER = 1e-6
-_BLOCK_CELLS = 1 << 18
+_BLOCK_CELLS = 1 << 18  # Larger blocks need fewer calls, but fall out of the processor's cache.
 
 
 @frozen(eq=False)
@@ -34,12 +38,20 @@ class Patches:
     """The normal rows."""
     scales: FloatArray
     k: int
+    ridge: float = 0.3
+    least_square: float = 1e-8
+    jitter: float = 1e-6
+    """The last three defaults are for files saved before these fields existed."""
 
     def __attrs_post_init__(self) -> None:
         if not (self.points.ndim == 2 and self.scales.shape == self.points.shape[1:]):
             raise ValueError("the rows and their scales do not fit together")
         if not (len(self.points) and self.k >= 1 and (self.scales > 0).all()):
             raise ValueError("local Gaussians need rows, a positive k and positive scales")
+        if not (0 < self.ridge < np.inf and 0 < self.least_square < np.inf):
+            raise ValueError("local Gaussians need a finite, positive ridge and least square")
+        if not 0 <= self.jitter < np.inf:
+            raise ValueError("the jitter must be finite and not negative")
 
     def distances(self, features: Features) -> FloatArray:
         """The distance from the patch, in the features' units."""
@@ -49,7 +61,8 @@ class Patches:
         for top in range(0, len(rows), height):
             block = rows[top : top + height]
             found = self._neighbours.nearest(block[:, self._varies], count)[0]
-            scores[top : top + height] = _off_patch(block, self.points[found] / self.scales)
+            near = self.points[found] / self.scales
+            scores[top : top + height] = _off_patch(block, near, self.ridge, self.least_square)
         return scores
 
     @cached_property
@@ -60,24 +73,27 @@ class Patches:
     def _neighbours(self) -> Neighbours:
         """Whole numbers tie often. A seeded jitter gives each tie to a random point."""
         points = (self.points / self.scales)[:, self._varies]
-        noise = np.random.default_rng(0).uniform(-_JITTER, _JITTER, points.shape)
+        noise = np.random.default_rng(0).uniform(-self.jitter, self.jitter, points.shape)
         return Neighbours(points + noise * points.std(axis=0))
 
 
-def _off_patch(rows: FloatArray, neighbours: FloatArray) -> FloatArray:
-    """The root of min |r - w N|^2 + ridge |w|^2, with r and N measured from the neighbours' mean.
+def _off_patch(
+    rows: FloatArray, neighbours: FloatArray, ridge: float, least_square: float
+) -> FloatArray:
+    """The root of min |r - w N|^2 + penalty |w|^2, for the row r and its neighbours N.
 
-    But for a factor, this is the Mahalanobis distance under the neighbours' shrunk covariance.
+    Both are measured from the neighbours' mean, and the penalty is `ridge` times their variance.
+    Up to a factor, this is the Mahalanobis distance under the neighbours' shrunk covariance.
     """
     k = neighbours.shape[1]
     mean = neighbours.mean(axis=1, keepdims=True)
     spokes, gap = neighbours - mean, rows[:, None] - mean
     gram = spokes @ spokes.mT
-    ridge = _RIDGE * np.trace(gram, axis1=1, axis2=2) / k + _LEAST_SQUARE
-    weights = np.linalg.solve(gram + ridge[:, None, None] * np.eye(k), spokes @ gap.mT)
+    penalty = ridge * np.trace(gram, axis1=1, axis2=2) / k + least_square
+    weights = np.linalg.solve(gram + penalty[:, None, None] * np.eye(k), spokes @ gap.mT)
     rest = gap - weights.mT @ spokes
-    squares = np.square(rest).sum(axis=(1, 2)) + ridge * np.square(weights).sum(axis=(1, 2))
-    return np.asarray(np.sqrt(squares + _LEAST_SQUARE))
+    squares = np.square(rest).sum(axis=(1, 2)) + penalty * np.square(weights).sum(axis=(1, 2))
+    return np.asarray(np.sqrt(squares + least_square))
 
 
 @frozen(kw_only=True)
@@ -89,7 +105,7 @@ class LocalGaussian:
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Patches:
         rows = features.values[labels.believed_normal()]
-        return Patches(rows, _scales(rows), self.k)
+        return Patches(rows, _scales(rows), self.k, _RIDGE, _LEAST_SQUARE, _JITTER)
 
 
 def _scales(rows: FloatArray) -> FloatArray:

@@ -21,6 +21,8 @@ class CodeTable:
     items: IntArray
     usage: FloatArray
     support: FloatArray
+    smoothing: float = 1.0
+    """Added to each usage. The default is for files saved before this field existed."""
 
     def __attrs_post_init__(self) -> None:
         indptr, items, counts = self.indptr, self.items, (self.usage, self.support)
@@ -42,6 +44,8 @@ class CodeTable:
             (items < 0) | (items >= len(singletons))
         ):
             raise ValueError("the code table needs one singleton for every item")
+        if not 0 < self.smoothing < np.inf:
+            raise ValueError("the code table's smoothing must be finite and positive")
 
     @property
     def total_bits(self) -> float:
@@ -94,7 +98,7 @@ class CodeTable:
     @cached_property
     def _bits(self) -> FloatArray:
         """Code lengths after Laplace's correction, which gives unused entries a code too."""
-        usage = self.usage.astype(np.float64) + 1
+        usage = self.usage.astype(np.float64) + self.smoothing
         return np.asarray(np.log2(usage.sum() / usage))
 
     @cached_property

@@ -10,6 +10,8 @@ from oddone_krimp._native import Array
 _BIT_SET_BYTES = 64_000_000
 _MAX_LOGARITHMS = 1 << 20
 _FIRST_ROOM = 8
+# Laplace's correction: one use is added to each entry. Less would charge more for unused entries.
+_SMOOTHING = 1.0
 
 
 def _grown(array: Array, used: int, needed: int) -> Array:
@@ -80,6 +82,7 @@ class State:
             items[np.lexsort((items, owners))].astype(np.int32),
             entries["usage"] * database.unit,
             entries["support"] * database.unit,
+            _SMOOTHING,
         )
 
 

@@ -14,6 +14,10 @@ from oddone.contracts import BoolArray, Context, FloatArray, IntArray, Transacti
 from oddone_pack._kernels import best_split, split_bits, tally
 from oddone_pack._trees import LEAF, Trees
 
+# The Krichevsky-Trofimov estimate: half a row is added to each count. Less would charge more for
+# what a leaf never saw, however few its rows.
+_SMOOTHING = 0.5
+
 
 def greedy_pack(data: Transactions, max_items: int, max_splits: int, context: Context) -> Trees:
     supports, weight = data.supports(), data.weights.sum()
@@ -46,7 +50,9 @@ def greedy_pack(data: Transactions, max_items: int, max_splits: int, context: Co
             advance(1)
     if search.take() is not None:
         context.note(f"pack stopped at {max_splits:,} splits; raise max_splits to compress more.")
-    return Trees(np.array(tests, np.int32), np.array(children, np.int32), np.concatenate(counts))
+    return Trees(
+        np.array(tests, np.int32), np.array(children, np.int32), np.concatenate(counts), _SMOOTHING
+    )
 
 
 @frozen(eq=False)

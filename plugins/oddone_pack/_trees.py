@@ -20,6 +20,8 @@ class Trees:
     """Where a row without that item goes; a row with it goes to the node after."""
     counts: FloatArray
     """For each node, the weight of its training rows without and with the tree's own item."""
+    smoothing: float = 0.5
+    """Added to each count. The default is for files saved before this field existed."""
 
     def __attrs_post_init__(self) -> None:
         nodes = self.tests.size
@@ -31,6 +33,8 @@ class Trees:
             raise ValueError("each node needs a test, a child and two counts")
         if not (np.isfinite(self.counts) & (self.counts >= 0)).all():
             raise ValueError("counts must be finite and not negative")
+        if not 0 < self.smoothing < np.inf:
+            raise ValueError("the smoothing must be finite and positive")
         if ((self.tests < LEAF) | (self.tests >= self._n_items)).any():
             raise ValueError("a node tests an item that has no tree")
         splits = np.flatnonzero(self.tests != LEAF)
@@ -68,8 +72,8 @@ class Trees:
 
     @cached_property
     def _lengths(self) -> FloatArray:
-        """Each node's bits for absent and present. Half a row of each keeps them finite."""
-        smoothed = self.counts + 0.5
+        """Each node's bits for absent and present. The smoothing keeps them finite."""
+        smoothed = self.counts + self.smoothing
         lengths: FloatArray = -np.log2(smoothed / smoothed.sum(axis=1, keepdims=True))
         # An unseen item has the longest code of all. But a seen one also steers other trees, each
         # by less than that length, so it is paid again for each node that tests the rarest item.

@@ -27,6 +27,9 @@ _CV_FOLDS = 3
 _CV_TOLERANCE = 1e-4
 _SAMPLE_ROWS = 300
 _QUANTILE_ROWS = 1000
+# Below this kernel sum the score leaves -log, which has a pole at 0. A lower floor follows -log
+# further, but makes the score steeper where labelled anomalies cancel the sum.
+_FLOOR = 1e-3
 
 
 @frozen(kw_only=True)
@@ -88,7 +91,7 @@ class Svdd(KernelOptions):
         lower = -c1 * self.anomaly_cost * np.bincount(places, anomalous)
         dual = Dual.of(kernel, values[first], lower, upper, margin)
         weights = solve(dual, self.tolerance * spread, context)
-        return Sphere(kernel, dual.points[weights != 0], weights[weights != 0])
+        return Sphere(kernel, dual.points[weights != 0], weights[weights != 0], floor=_FLOOR)
 
     def _held_out(
         self, context: Context, kernel: Kernel, values: FloatArray, labels: Labels

@@ -9,7 +9,6 @@ from attrs import evolve, frozen
 from oddone.contracts import Features, FloatArray, IntArray
 from oddone.kernels import Kernel
 
-_FLOOR = 1e-3  # Below this kernel sum the score leaves -log, which has a pole at 0.
 _UNDERFLOW = 1e-200
 _ROUNDING = 1e-15
 _AGREEMENT = 1e-10  # A score that rounding could move by more than this share is redone.
@@ -27,6 +26,8 @@ class Sphere:
     origin: float = 0.0
     unit: float = 1.0
     """Scores are measured from `origin`, in steps of `unit`."""
+    floor: float = 1e-3
+    """See `_score`. The default is for files saved before this field existed."""
 
     def __attrs_post_init__(self) -> None:
         if self.vectors.ndim != 2 or self.weights.shape != self.vectors.shape[:1]:
@@ -35,6 +36,8 @@ class Sphere:
             raise ValueError("a sphere needs finite support vectors whose weights sum to 1")
         if not (np.isfinite(self.origin) and self.unit > 0):
             raise ValueError("a sphere needs a finite origin and a positive unit")
+        if not 0 < self.floor < np.inf:
+            raise ValueError("a sphere needs a finite, positive floor")
 
     def distances(self, features: Features) -> FloatArray:
         """d^2 from the centre; for the RBF kernel, which caps d^2, a score that rises with it."""
@@ -77,9 +80,10 @@ class Sphere:
     def _uncapped(self, x: FloatArray) -> FloatArray:
         """The score from matrix products, redone pair by pair where they cannot be trusted."""
         pull, push = self._sides(x).T
-        scores = _score(*np.log(np.maximum([pull, push], _UNDERFLOW**1.5)))
+        log_pull, log_push = np.log(np.maximum([pull, push], _UNDERFLOW**1.5))
+        scores = _score(log_pull, log_push, self.floor)
         lengths = self.kernel.gamma * np.square(x - self._middle).sum(axis=1)
-        remainder = np.maximum(abs(pull - push), np.clip(pull, _UNDERFLOW, _FLOOR))
+        remainder = np.maximum(abs(pull - push), np.clip(pull, _UNDERFLOW, self.floor))
         with np.errstate(over="ignore"):
             error = _ROUNDING * (1 + lengths + self._width) * (pull + push) / remainder
         doubtful = (pull < _UNDERFLOW) | (error > _AGREEMENT * abs(scores - self.origin))
@@ -99,8 +103,10 @@ class Sphere:
                 own = np.log(own_shares[rows, None])
                 terms = np.where(squares == 0, own, -self.kernel.gamma * squares)
                 terms += np.log(abs(self.weights))
-                sums = (_log_sum(terms.take(side, axis=1)) for side in (pulling, pushing))
-                scores[rows] = _score(*sums)
+                log_pull, log_push = (
+                    _log_sum(terms.take(side, axis=1)) for side in (pulling, pushing)
+                )
+                scores[rows] = _score(log_pull, log_push, self.floor)
         return scores
 
     @cached_property
@@ -136,17 +142,17 @@ class Sphere:
         return float(abs(self.weights) @ np.sqrt(self.kernel.diagonal(self.vectors)))
 
 
-def _score(log_pull: FloatArray, log_push: FloatArray) -> FloatArray:
+def _score(log_pull: FloatArray, log_push: FloatArray, floor: float) -> FloatArray:
     """-log s for the kernel sum s = pull - push, continued below t = min(pull, floor).
 
     Labelled anomalies can push s to zero and beyond, so below t the score is
     -log t + log(2 - s / t). It has the same value and slope at t, and still rises as s falls.
     Far from the normal rows t is the pull itself, so the score grows with the distance.
     """
-    log_floor = np.minimum(log_pull, np.log(_FLOOR))
+    log_floor = np.minimum(log_pull, np.log(floor))
     with np.errstate(all="ignore"):
         total = np.exp(log_pull) - np.exp(log_push)
-        near = np.where(total >= _FLOOR, -np.log(total), np.log((2 - total / _FLOOR) / _FLOOR))
+        near = np.where(total >= floor, -np.log(total), np.log((2 - total / floor) / floor))
     far = np.logaddexp(0, log_push - log_pull) - log_pull
     return np.where(log_pull > log_floor, near, far)
 
