@@ -8,15 +8,7 @@ import pandas as pd
 import pytest
 
 import oddone
-from samples import (
-    NAMED_RECIPES,
-    labelled,
-    numbers,
-    oddone_cli,
-    oddone_json,
-    read_scores,
-    refusal,
-)
+from samples import NAMED_RECIPES, labelled, numbers, oddone_cli, oddone_json, read_scores, refusal
 
 every_recipe = pytest.mark.parametrize("recipe", NAMED_RECIPES)
 CANTELLI = {"use": "cantelli", "rate": 0.01}
@@ -133,7 +125,7 @@ def test_rows_tied_with_the_threshold_pass_and_the_rate_reached_is_reported(reci
     pd.DataFrame({"x": [1] * 37 + [-1] * 13}).to_csv("in.csv", index=False)
     settings = ("--set", "threshold.use=conformal", "--set", "threshold.rate=0.2")
     facts = oddone_json("fit", "in.csv", "-o", "m.oddone", "--recipe", recipe, *settings)
-    held_out = oddone.load("m.oddone")._fitted.state.normal_scores
+    held_out = oddone.load("m.oddone")._fitted.held_out.normal
     above = held_out > facts["threshold"]["value"] + 1e-9 * abs(facts["threshold"]["value"]) + 1e-13
     assert facts["threshold"]["held_out_rate"] == above.mean() <= 0.2
 
@@ -210,7 +202,7 @@ def test_none_and_na_beside_other_words_are_categories_of_their_own(recipe, fold
     fit_and_score(frame, recipe)
     Path("new.csv").write_text("a,region\n0,NA\n0,None\n0,\n")
     model = oddone.load("m.oddone")
-    assert set(model._fitted.state.schema.modelled[1].categories) == {"NA", "EU", "None"}
+    assert set(model._fitted.schema.modelled[1].categories) == {"NA", "EU", "None"}
     common, _, blank = model.explain("new.csv")
     assert common.score < blank.score
     assert blank.reason.startswith("region is blank")

@@ -1,11 +1,49 @@
-"""Keeps users' text from acting as anything but text."""
+"""Users' names and counts, as messages give them."""
 
-import re
+import json
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
 
-# Control characters steer a terminal, and the bidirectional marks reorder a line.
-_STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_LONGEST_WORD = 60
 
 
-def printable(text: str) -> str:
-    """One line that a terminal shows and does not obey."""
-    return _STEERING.sub(lambda match: ascii(match[0])[1:-1], text)
+def short(word: str) -> str:
+    return word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 3] + "..."
+
+
+def quoted(text: object) -> str:
+    """A user's text for a message: short, and with control characters spelled out."""
+    return repr(short(str(text)))
+
+
+def listed(names: Sequence[str], most: int = 8, spell: Callable[[str], str] = quoted) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(spell, names[:most])) + more
+
+
+def joined(words: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+
+
+def counted(amount: int, noun: str = "") -> str:
+    return f"{amount:,} {noun}{'s' * (amount != 1)}" if noun else f"{amount:,}"
+
+
+def nearest(name: str, valid: Iterable[str], spell: Callable[[str], str] = quoted) -> str:
+    """A sentence that offers the valid name closest to a wrong one, or "" if none is close."""
+    by_key = {text.casefold(): text for text in valid}
+    close = get_close_matches(name[:80].casefold(), by_key, n=1)
+    return f" Did you mean {spell(by_key[close[0]])}?" if close else ""
+
+
+def among_names(name: str, valid: Sequence[str]) -> str:
+    """What to add when a file has no column, sheet, item or label of this name."""
+    return nearest(name, valid) or f" It has {listed(valid) or 'none'}."
+
+
+def among_options(name: str, valid: Iterable[str]) -> str:
+    """What to add when a recipe or an argument has an unknown word. TOML uses double quotes."""
+    names = sorted(valid)
+    return nearest(name, names, json.dumps) or f" Choose from: {', '.join(names) or 'none'}."

@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import oddone
+from oddone._recipes import defaults
 from oddone._recipes.plan import RecipeSource
 from oddone.contracts import FloatArray, IntArray
 
@@ -47,7 +48,7 @@ class OddOneDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        recipe: RecipeSource = "auto",
+        recipe: RecipeSource = defaults.RECIPE,
         *,
         settings: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = 0,

@@ -12,9 +12,6 @@ _HELD_OUT_ROWS = 20_000
 # A Gaussian's size and time grow with the square of the features, for each cluster.
 _CLUSTERED_FEATURES = 120
 _GAUSSIAN_FEATURES = 2_000
-# Boundaries see this many of a basket's items, and of a column's categories, apart.
-_BASKET_ITEMS = 250
-_LEVELS = 50
 # The numbers that a search for neighbours may read for each scored row.
 _SEARCH_CELLS = 1_000_000
 _FOREST_CELLS = 1_000_000
@@ -24,7 +21,9 @@ _FOREST_SHARE = 0.6
 def auto(profile: Profile) -> Table:
     """Chooses and blends detectors to suit the data's columns, size and labels."""
     recipe: Table = {}
-    if profile.baskets and not (profile.even_length and profile.items <= _BASKET_ITEMS):
+    # Equally long baskets are a table of categories, if boundaries can see all their items apart.
+    tabular = profile.even_length and profile.items <= profile.features <= _GAUSSIAN_FEATURES
+    if profile.baskets and not tabular:
         recipe["encode"] = {"adjust_length": not profile.even_length}
         detectors = [{"use": "slim", "weight": 1.0, "max_rows": 50_000}]
     elif profile.numbers == profile.two_valued:
@@ -60,7 +59,7 @@ def _for_categories(profile: Profile) -> list[Table]:
         {"use": "nndd", "weight": 0.25, "k": 30, "max_rows": _rows(profile, 5 * _SEARCH_CELLS)},
         {"use": "pack", "weight": 0.25},
     ]
-    if _features(profile) > _GAUSSIAN_FEATURES:
+    if profile.features > _GAUSSIAN_FEATURES:
         return [detector | {"weight": 0.5} for detector in detectors]
     rows = _rows(profile, 10 * _SEARCH_CELLS)
     return [{"use": "gaussian", "weight": 0.5, "shrinkage": 0.01, "max_rows": rows}, *detectors]
@@ -73,12 +72,8 @@ def _with_labels(profile: Profile, detectors: list[Table]) -> list[Table]:
     return [forest, *(d | {"weight": round(d["weight"] * rest, 2)} for d in detectors)]
 
 
-def _features(profile: Profile) -> int:
-    if profile.baskets:
-        return min(profile.items, _BASKET_ITEMS)
-    return profile.numbers + min(profile.items, _LEVELS * profile.categories)
 
 
 def _rows(profile: Profile, cells: int) -> int:
     """A round `max_rows` that holds about this many numbers."""
-    return min(max(round(cells // max(_features(profile), 1), -3), 3_000), 30_000)
+    return min(max(round(cells // max(profile.features, 1), -3), 3_000), 30_000)

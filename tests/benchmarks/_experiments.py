@@ -1,8 +1,10 @@
 """What the papers' experiments share: the code of `oddone evaluate`, on the public data."""
 
-from oddone._api.training import read
+from contextlib import contextmanager
+
+import oddone
+from oddone._api.job import job
 from oddone._evaluation.contest import Entrant
-from oddone._fitting.tasks import working
 from oddone._recipes.plan import make_plan
 from oddone._recipes.registry import installed
 from oddone.contracts import Context, Monitor
@@ -12,14 +14,16 @@ from shared_data import SHARED
 UNCALIBRATED = {"calibrate.folds": 0}
 
 
+@contextmanager
 def all_cores():
-    return working(0, None, Monitor())
+    with oddone.using(Monitor()), job() as context:
+        yield context
 
 
 def load(path, labels=None, **options):
     """A file under the data folder, read with these options of [data]."""
     plan = make_plan("oc3", {f"data.{key}": value for key, value in options.items()}, installed())
-    return read(SHARED / "data" / path, plan, labels, Context())[0]
+    return plan.read(SHARED / "data" / path, labels, Context())
 
 
 def transactions(name):

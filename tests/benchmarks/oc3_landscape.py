@@ -15,7 +15,7 @@ from attrs import evolve
 from oddone._evaluation.contest import attempt
 from oddone._evaluation.measures import measure
 from oddone._evaluation.trials import Design, trials_of
-from oddone._fitting.model import decide
+from oddone._model.deciding import decide
 
 KNOWN, DRAWS = 4, 10
 THRESHOLDS = {
@@ -39,12 +39,16 @@ def draws(data, trial, context):
         for name, settings in THRESHOLDS.items()
     }
     verdicts = attempt(data, recipes["cantelli at 10%"], trial, context)
-    state, scores = verdicts.fitted.state, verdicts.scores
+    held_out, scores = verdicts.fitted.held_out, verdicts.scores
     odd = scores[trial.truth]
     for drawn in np.arange(KNOWN * DRAWS).reshape(DRAWS, KNOWN):
-        few = evolve(state, known=state.known.take(drawn), known_scores=state.known_scores[drawn])
+        few = evolve(
+            held_out, known=held_out.known.take(drawn), known_scores=held_out.known_scores[drawn]
+        )
         for name, recipe in recipes.items():
-            threshold = decide(recipe, few).threshold
+            threshold = decide(
+                evolve(verdicts.fitted, recipe=recipe, held_out=few), context
+            ).threshold
             rates = measure(trial.truth, scores, threshold.flags(scores), threshold.rate).figures
             estimate = threshold.landscape
             yield {

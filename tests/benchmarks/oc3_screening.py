@@ -11,9 +11,9 @@ import numpy as np
 from _experiments import all_cores, entrant, load, percent
 from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
-from oddone._api.scoring import adjusted
 from oddone._evaluation.contest import attempt
 from oddone._evaluation.trials import Design, trials_of
+from oddone._model.deciding import adjusted
 
 BLOOD_TESTS = ("TSH", "T3", "TT4", "T4U", "FTI")
 CONFORMAL = {"threshold.use": "conformal", "threshold.rate": 0.01}
@@ -38,7 +38,7 @@ def screen(name, data):
         for trial in trials_of(data, Design(folds=10, one_class=True), context):
             verdicts = attempt(data, oc3.recipe_for(trial), trial, context)
             scores[trial.test], cantelli[trial.test] = verdicts.scores, verdicts.flags
-            conformal[trial.test] = adjusted(verdicts.fitted, CONFORMAL).threshold.flags(
+            conformal[trial.test] = adjusted(verdicts.fitted, CONFORMAL, context).threshold.flags(
                 verdicts.scores
             )
     cuts = {

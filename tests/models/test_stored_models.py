@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import oddone
-from oddone._storage.model_file import FORMAT
+from oddone._model.model_file import FORMAT
 from samples import NAMED_RECIPES, oddone_json
 
 HERE = Path(__file__).parent
@@ -36,7 +36,21 @@ def test_a_stored_model_opens_and_scores_alike(path):
     assert scored["score"].tolist() == pytest.approx(expected["scores"], rel=1e-8, abs=1e-9)
     assert scored["anomaly"].tolist() == expected["anomaly"]
     assert model.threshold.value == expected["threshold"]
-    assert model.columns == expected.get("columns", model.columns)
+    if "columns" in expected:
+        assert model.columns == expected["columns"]
     assert model.suspect_labels == expected["suspect_labels"]
     assert model.with_threshold("quantile", rate=0.5).threshold.value < model.threshold.value
     assert model.explain(data, rows=[1])[0].reason
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_stored_model_is_the_same_when_saved_anew(path, tmp_path):
+    data = (
+        path.parent
+        / json.loads((path.parent / "expected.json").read_text("utf-8"))[path.stem]["data"]
+    )
+    model = oddone.load(path)
+    model.save(tmp_path / "again")
+    again = oddone.load(tmp_path / "again")
+    assert again.info() == model.info()
+    assert again.score(data).equals(model.score(data))

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 import pytest
 
-from oddone._storage.records import pack_record, unpack_record
+from oddone._model.records import pack_record, unpack_record
 from oddone.contracts import Context, Features, Labels, Transactions
 from oddone_forest import _forest
 from oddone_gaussian import _clusters, _local

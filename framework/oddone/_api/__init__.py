@@ -1,1 +1,1 @@
-"""The Python API, and the jobs that it shares with the command line."""
+"""The public functions and `Model`. The command line calls nothing else."""

@@ -1,28 +1,28 @@
 """A file's code table and compressed size."""
 
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
+import attrs
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
-from oddone._api.training import read
-from oddone._fitting.profile import profile_of
-from oddone._recipes.plan import Plan
-from oddone._tables.encoding import Variation, fit_items
-from oddone.contracts import (
-    Context,
-    CoveringCode,
-    InputError,
-    Pattern,
-    SizedCode,
-    Transactions,
-)
+from oddone._api.job import aligned, job, with_data
+from oddone._recipes import defaults
+from oddone._recipes.plan import RecipeSource, make_plan
+from oddone._recipes.recipe import Recipe
+from oddone._recipes.registry import installed
+from oddone._rows.options import Variation
+from oddone._rows.protocols import ItemEncoder, Training
+from oddone.contracts import Context, CoveringCode, InputError, Pattern, SizedCode, Transactions
 
 
 @frozen
 class Compression:
+    """What `oddone.compress` found: the sizes in bits, and the code table as `patterns`."""
+
     compressor: str
     rows: int
     standard_bits: float
@@ -30,45 +30,70 @@ class Compression:
     counts_model: bool
     """Whether the total includes the model's own size."""
     seconds: float
-    patterns: list[dict[str, Any]]
+    patterns: list[dict[str, Any]] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, as `oddone compress --json` prints them."""
+        return attrs.asdict(self)
 
 
-def standard_bits(data: Transactions) -> float:
+def _standard_bits(data: Transactions) -> float:
     """The size under the code table of single items: each code twice, and then the data."""
     supports = data.supports()
     supports = supports[supports > 0]
     return float(((supports + 2) * np.log2(supports.sum() / supports)).sum())
 
 
-def compress(data: Any, plan: Plan, context: Context) -> Compression:
-    training, notes = read(data, plan, None, context)
-    recipe = plan.choose(profile_of(training))
+def compress(
+    data: Any,
+    recipe: RecipeSource = defaults.COMPRESS_RECIPE,
+    *,
+    labels: Any = None,
+    label: str | None = None,
+    normal: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Compression:
+    """Compress the normal rows with the recipe's first compressor."""
+    with job(seed, jobs) as context:
+        settings = with_data(settings, label=label, normal=normal, ignore=ignore)
+        plan = make_plan(recipe, settings, installed())
+        training = plan.read(data, aligned(labels, data), context)
+        return _compress(training, plan.choose(training.profile()), context)
+
+
+def _compress(training: Training, recipe: Recipe, context: Context) -> Compression:
     step = next((step for step in recipe.detectors if step.kind == "compressor"), None)
     if step is None:
-        raise InputError("This recipe has no [compressor]. Try --recipe oc3.")
-    rows = training.batch.rows.take(np.flatnonzero(~training.anomalous))
+        raise InputError(
+            f"This recipe has no [compressor]. Try --recipe {defaults.COMPRESS_RECIPE}."
+        )
+    schema, rows = training.schema, training.batch.rows.take(np.flatnonzero(~training.anomalous))
     if not len(rows):
         raise InputError("The data has no normal row to compress.")
-    encoder = fit_items(training.schema, rows, recipe.encode, Variation())
-    transactions = encoder.encode(rows).transactions
-    # A toy fit loads the compiled code, which is no part of the time.
-    with suppress(InputError):
-        step.component.fit(Transactions.from_rows([[0, 1], [0, 1], [0, 1], [2]]), Context())
-    for note in notes:
-        context.note(note)
+    fitting = rows, np.ones(len(rows), bool), recipe.encode, Variation()
+    items = cast(ItemEncoder, schema.encoder(Transactions, *fitting))
+    encoder = schema.encoder(step.view_of(schema), *fitting)
+    view = encoder.encode(rows).view
+    if isinstance(view, Transactions):
+        # A toy fit loads the compiled code, which is no part of the time.
+        with suppress(InputError):
+            step.component.fit(Transactions.from_rows([[0, 1], [0, 1], [0, 1], [2]]), Context())
     start = time.perf_counter()
-    code = step.component.fit(transactions, context)
+    code = step.component.fit(view, context)
     seconds = time.perf_counter() - start
     sized = isinstance(code, SizedCode)
     table = list(code.patterns()) if isinstance(code, CoveringCode) else []
     return Compression(
         step.use,
         len(rows),
-        standard_bits(transactions),
-        float(code.total_bits if sized else np.sum(code.bits(transactions))),
+        _standard_bits(items.encode(rows).view),
+        float(code.total_bits if sized else np.sum(code.bits(view))),
         sized,
         seconds,
-        _named(table, encoder.names(training.schema)),
+        _named(table, items.names(schema)),
     )
 
 

@@ -1,97 +1,72 @@
 """Cross-validates recipes on one file."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
-import attrs
-from attrs import evolve
+import numpy as np
 
-from oddone._api.training import read
-from oddone._evaluation.contest import Entrant, contest, name_of
+from oddone._api.job import aligned, job, with_data, worded
+from oddone._evaluation.contest import contest
 from oddone._evaluation.results import Evaluation
 from oddone._evaluation.trials import Design, trials_of
-from oddone._fitting.tasks import Relay
-from oddone._recipes.plan import Plan, make_plan
-from oddone._recipes.registry import installed
-from oddone._recipes.settings import Settings
-from oddone._tables.batch import Training
-from oddone._tables.options import DataOptions
-from oddone.contracts import Context, InputError
-
-_CLASSES_SHOWN = 8
-# Every other key of [data] bears on the rows or their labels, which all recipes must share.
-_OWN_KEYS = ("train", "test", "ignore")
-
-
-class Variant(NamedTuple):
-    recipe: str
-    settings: Settings
-    plan: Plan
-
-
-def variants_of(
-    recipes: Sequence[str], settings: Settings, sweeps: Mapping[str, Sequence[Any]]
-) -> list[Variant]:
-    """Each recipe at each combination of the swept values, or the faults of them all."""
-    variants: list[Variant] = []
-    faults: dict[tuple[str, str], str] = {}
-    for recipe, values in product(dict.fromkeys(recipes), product(*sweeps.values())):
-        swept = dict(zip(sweeps, values, strict=True))
-        try:
-            plan = make_plan(recipe, {**settings, **swept}, installed())
-            variants.append(Variant(recipe, swept, plan))
-        except InputError as error:
-            faults.setdefault((recipe, str(error)), f"{name_of(recipe, swept)}: {error}")
-    if faults:
-        raise InputError("\n".join(faults.values()))
-    shared = _shared_reading(variants)
-    return [v._replace(plan=evolve(v.plan, data=evolve(v.plan.data, **shared))) for v in variants]
-
-
-def _shared_reading(variants: Sequence[Variant]) -> dict[str, Any]:
-    """What any recipe says of how the file is written and labelled holds for all."""
-    unset, shared, sources = DataOptions(), dict[str, Any](), dict[str, str]()
-    for recipe, swept, plan in variants:
-        for key, value in attrs.asdict(plan.data, recurse=False).items():
-            if key in _OWN_KEYS or value == getattr(unset, key):
-                continue
-            source = sources.setdefault(key, name_of(recipe, swept))
-            if shared.setdefault(key, value) != value:
-                raise InputError(
-                    f"{source} and {name_of(recipe, swept)} differ in data.{key}, but must meet "
-                    f"the same rows and labels. Settle it with --set data.{key}=VALUE."
-                )
-    return shared
+from oddone._evaluation.variants import entrants_of, variants_of
+from oddone._files.opening import file_name
+from oddone._files.outputs import Outputs, StrPath
+from oddone._notes import keeping_notes
+from oddone._recipes import defaults
+from oddone._recipes.plan import RecipeSource
+from oddone.contracts import InputError
 
 
 def evaluate(
-    data: Any, variants: Sequence[Variant], design: Design, context: Context
+    data: Any,
+    recipes: RecipeSource | Sequence[RecipeSource] = defaults.RECIPE,
+    *,
+    labels: Any = None,
+    label: str | None = None,
+    normal: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    sweep: Mapping[str, Sequence[Any]] | None = None,
+    folds: int = 5,
+    repeats: int = 1,
+    each_class: bool = False,
+    one_class: bool = False,
+    flip: float | Sequence[float] = 0.0,
+    report: StrPath | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
 ) -> Evaluation:
-    relay = Relay(context.monitor)
-    context = evolve(context, monitor=relay)
-    entrants = _entrants(data, variants, context)
-    training, normal = entrants[0].data, entrants[0].plan.data.normal
-    if training.classes is not None and not normal and not design.each_class:
-        classes = ", ".join(map(str, training.classes.value_counts().index[:_CLASSES_SHOWN]))
-        raise InputError(
-            "Say which labels are normal, with --normal, or take each in turn with --each-class. "
-            f"The labels are: {classes}."
+    """Compare recipes by cross-validation, on the same splits.
+
+    `sweep` maps settings to the values to try, and `flip` gives shares of the training labels to
+    flip. The other arguments are those of `oddone evaluate` and `oddone.fit`.
+    """
+    with job(seed, jobs) as context:
+        flips = tuple(np.unique(np.array(flip, float)).tolist())
+        design = Design(
+            folds=folds, repeats=repeats, each_class=each_class, one_class=one_class, flips=flips
         )
-    results = contest(entrants, trials_of(training, design, context), context)
-    anomalies = None if design.each_class else int(training.anomalous.sum())
-    return Evaluation(design, len(training.batch), anomalies, tuple(results), tuple(relay.notes))
+        sources: list[Any] = list(recipes) if isinstance(recipes, list | tuple) else [recipes]
+        settings = with_data(settings, label=label, normal=normal, ignore=ignore)
+        if each_class and settings.get("data.normal"):
+            raise InputError("Give either --normal or --each-class, not both.")
+        variants = variants_of(sources or [defaults.RECIPE], settings, sweep or {})
+        options = variants[0].plan.data
+        with Outputs([data, *sources, options.label_file]) as outputs:
+            draft = report and outputs.draft(report)
+            context, notes = keeping_notes(context)
+            entrants = entrants_of(data, aligned(labels, data), variants, context)
+            training = entrants[0].data
+            if labels is None and not each_class:
+                training.require_normal(options, ", or take each in turn with --each-class")
+            results = contest(entrants, trials_of(training, design, context), context)
+            anomalies = None if each_class else int(training.anomalous.sum())
+            said = tuple(map(worded, notes))
+            evaluation = Evaluation(design, len(training.batch), anomalies, tuple(results), said)
+            if draft:
+                from oddone._reports.evaluation import write_report
 
-
-def _entrants(data: Any, variants: Sequence[Variant], context: Context) -> list[Entrant]:
-    """The file is read once for each choice of columns."""
-    readings: dict[object, Training] = {}
-    entrants = []
-    for recipe, swept, plan in variants:
-        columns = (frozenset(plan.data.ignore), frozenset(plan.columns.items()))
-        if columns not in readings:
-            readings[columns], notes = read(data, plan, None, context)
-            for note in notes:
-                context.note(note)
-        entrants.append(Entrant(recipe, plan, readings[columns], swept))
-    return entrants
+                write_report(evaluation, file_name(data) or "Evaluation", Path(draft))
+    return evaluation

@@ -1,39 +1,35 @@
 """The model that users hold."""
 
-import logging
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+import attrs
 import pandas as pd
+from attrs import field, frozen
 
-from oddone._api.results import deliver
-from oddone._api.scoring import adjusted, explanations, verdicts_of
-from oddone._explain import Explanation
-from oddone._explain.records import Explanations
-from oddone._fitting.model import Fitted
-from oddone._fitting.tasks import working
+from oddone._api.delivery import Destinations
+from oddone._api.job import job, worded
+from oddone._api.parts import score_parts
+from oddone._explain.explainer import Explainer, explanations
+from oddone._explain.records import Explanation, Explanations
+from oddone._files.opening import file_name
+from oddone._files.outputs import Outputs, StrPath
+from oddone._model.deciding import adjusted
+from oddone._model.fitted import Fitted
+from oddone._model.model_file import write_model
+from oddone._model.verdicts import verdicts_of
 from oddone._recipes.recipe import Recipe
-from oddone._recipes.registry import installed
-from oddone._storage.model_file import write_model
-from oddone._storage.outputs import Outputs
-from oddone.contracts import Context, Monitor, Threshold
-
-
-class Logged(Monitor):
-    """Notes go to the logger "oddone"."""
-
-    def note(self, message: str) -> None:
-        logging.getLogger("oddone").warning(message)
+from oddone._reports.scores_table import with_reasons
+from oddone.contracts import InputError, Threshold
 
 
 class Model:
     """A calibrated detector, from `oddone.fit` or `oddone.load`."""
 
-    def __init__(self, _fitted: Fitted) -> None:
-        self._fitted = _fitted
+    def __init__(self, _fitted: Fitted, _file: object = None) -> None:
+        self._fitted, self._file = _fitted, _file
 
     @property
     def recipe(self) -> Recipe:
@@ -48,56 +44,129 @@ class Model:
     @property
     def columns(self) -> dict[str, str]:
         """Each training column's role."""
-        return {column.name: column.role for column in self._fitted.state.schema.columns}
+        return dict(self._fitted.schema.roles)
 
     @property
     def suspect_labels(self) -> list[int]:
         """The training rows, from 1, whose labels look wrong, most doubtful first."""
-        return list(self._fitted.state.suspect_labels)
+        return list(self._fitted.suspect_labels)
 
     @property
     def notes(self) -> list[str]:
         """What the fit had to say."""
-        return list(self._fitted.notes)
+        return list(map(worded, self._fitted.notes))
 
-    def score(self, data: Any, *, jobs: int | None = None) -> pd.DataFrame:
-        """Each row's `score`, `p_value` and `anomaly`, on the input's index."""
-        with self._working(jobs) as context:
-            return pd.concat([v.frame() for v in verdicts_of(self._fitted, data, context)])
+    def info(self) -> dict[str, Any]:
+        """When and on what it was fitted, and how, as `oddone info --json` prints it."""
+        fitted, threshold = self._fitted, attrs.asdict(self.threshold)
+        landscape = threshold.pop("landscape")
+        threshold |= {
+            "use": self.recipe.threshold.use,
+            "held_out_rate": fitted.held_out_rate,
+            "held_out_rows": len(fitted.held_out.normal),
+        }
+        return {
+            "fitted_on": fitted.origin.day,
+            "training_file": fitted.origin.data,
+            "training_rows": fitted.rows,
+            "labelled_anomalies": fitted.anomalies,
+            "row_kind": fitted.schema.name,
+            "row_summary": fitted.schema.summary,
+            "columns": self.columns,
+            "recipe": self.recipe.to_dict(),
+            "seed": fitted.seed,
+            "threshold": threshold,
+            **({"landscape": landscape} if landscape else {}),
+            "suspect_labels": self.suspect_labels,
+            "notes": self.notes,
+            "oddone": fitted.origin.oddone,
+            "plugins": fitted.plugins(),
+        }
+
+    def score(self, data: Any, *, reasons: bool = False, jobs: int | None = None) -> pd.DataFrame:
+        """Each row's `score`, `p_value` and `anomaly`, on the input's index; and its `reason`."""
+        explainer = Explainer(self._fitted)
+        with job(self._fitted.seed, jobs) as context:
+            stream = verdicts_of(self._fitted, data, context)
+            return pd.concat([with_reasons(v, explainer) if reasons else v.frame() for v in stream])
+
+    def score_to(
+        self,
+        data: Any,
+        path: StrPath | IO[str] | None,
+        *,
+        report: StrPath | None = None,
+        jobs: int | None = None,
+    ) -> "Summary":
+        """Stream the scores file to a path, to an open text file, or with None to nowhere.
+
+        If `data` is a folder of parts, each part's scores go to a file in the folder `path`.
+        """
+        fitted = self._fitted
+        with job(fitted.seed, jobs) as context, Outputs([data, self._file]) as outputs:
+            for note in fitted.threshold_notes:
+                context.note(note)
+            if not (file_name(data) is not None and Path(data).is_dir()):
+                stream = verdicts_of(fitted, data, context)
+                tally = Destinations(outputs, path, report).deliver(fitted, stream, data, context)
+            elif isinstance(path, str | os.PathLike) and not report:
+                tally = score_parts(fitted, Path(data), Path(path), context)
+            else:
+                raise InputError(
+                    "A folder of parts needs a folder to write to, and gets no report."
+                )
+        return Summary(self, *tally)
 
     def explain(
-        self, data: Any, *, rows: Sequence[int] | None = None, delta: int | None = None
+        self,
+        data: Any,
+        *,
+        rows: Sequence[int] | None = None,
+        flagged: bool = False,
+        delta: int | None = None,
+        jobs: int | None = None,
     ) -> list[Explanation]:
-        """One explanation for each row, or for `rows` (from 1), with at most `delta` changes."""
-        with self._working(None) as context:
-            return Explanations(explanations(self._fitted, data, context, rows, delta=delta))
+        """Explain each row, or `rows` (from 1), or the `flagged` ones, within `delta` changes."""
+        with job(self._fitted.seed, jobs) as context:
+            return Explanations(explanations(self._fitted, data, context, rows, flagged, delta))
 
-    def report(self, data: Any, path: str | os.PathLike[str]) -> None:
+    def report(self, data: Any, path: StrPath) -> None:
         """Score the data and write the HTML report."""
-        source = data if isinstance(data, str | os.PathLike) else None
-        with Outputs([source]) as outputs, self._working(None) as context:
-            stream, title = verdicts_of(self._fitted, data, context), Path(source or "").name
-            deliver(self._fitted, stream, context, report=outputs.draft(path), title=title)
+        self.score_to(data, None, report=path)
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "Model":
+        """A copy with other settings of `threshold` or `data`, and no refit."""
+        with job() as context:
+            return Model(adjusted(self._fitted, settings, context), self._file)
 
     def with_threshold(self, use: str | None = None, **options: Any) -> "Model":
         """A copy with another threshold, as in `with_threshold(rate=0.05)`, and no refit."""
         options = options if use is None else {"use": use, **options}
-        fitted = adjusted(self._fitted, {f"threshold.{k}": v for k, v in options.items()})
-        for note in fitted.decision.notes:
-            Logged().note(note)
-        return Model(fitted)
+        return self.with_settings({f"threshold.{key}": value for key, value in options.items()})
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model file, whole or not at all."""
+    def save(self, path: StrPath | IO[bytes]) -> None:
+        """Write the model to a path, whole or not at all, or to an open binary file."""
         with Outputs() as outputs:
-            write_model(self._fitted, outputs.draft(path), installed())
-
-    def _working(self, jobs: int | None) -> AbstractContextManager[Context]:
-        return working(self._fitted.state.seed, jobs, Logged())
+            write_model(
+                self._fitted, outputs.draft(path) if isinstance(path, str | os.PathLike) else path
+            )
 
     def __repr__(self) -> str:
         detectors = " + ".join(step.use for step in self.recipe.detectors)
         return (
-            f"<oddone.Model: {detectors} on {self._fitted.state.rows:,} rows, "
+            f"<oddone.Model: {detectors} on {self._fitted.rows:,} rows, "
             f"threshold {self.threshold.value:.4g} at a rate of {self.threshold.rate:.2g}>"
         )
+
+
+@frozen(eq=False)
+class Summary:
+    """What scoring a file came to: its `rows`, how many were `flagged`, and the `model`.
+
+    `oddest` holds the 20 flagged lines of the scores file that score highest.
+    """
+
+    model: Model
+    rows: int
+    flagged: int
+    oddest: pd.DataFrame = field(repr=False)

@@ -1,14 +1,14 @@
 """Scores a folder of parts. Each task reads and writes its own, so it may run on any worker."""
 
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
-from oddone._api.results import NOTHING, Tally, deliver
-from oddone._api.scoring import verdicts_of
-from oddone._fitting.model import Fitted
-from oddone._fitting.tasks import run_tasks
-from oddone._reports.scores_file import scores_writer
-from oddone._storage.outputs import Outputs
+from oddone._api.delivery import NOTHING, Tally, deliver
+from oddone._files.outputs import Outputs
+from oddone._files.scores_file import scores_writer
+from oddone._model.fitted import Fitted
+from oddone._model.verdicts import verdicts_of
+from oddone._training.tasks import Task, run_tasks
 from oddone.contracts import Context, InputError
 
 _KEPT_SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".parquet", ".jsonl")
@@ -22,13 +22,14 @@ def score_parts(fitted: Fitted, folder: Path, out: Path, context: Context) -> Ta
         raise InputError(f"The folder {folder} holds no parts.")
     with Outputs(parts) as outputs:
         tasks = [
-            (partial(_score_part, fitted, part, outputs.draft(out / _scores_name(part))), 0)
+            Task(
+                partial(_score_part, fitted, part, outputs.draft(out / _scores_name(part))),
+                0,
+                context.note,
+            )
             for part in parts
         ]
-        results = run_tasks("Scoring the parts", tasks, context)
-    for note in dict.fromkeys(note for _, notes in results for note in notes):
-        context.note(note)
-    return sum((tally for tally, _ in results), NOTHING)
+        return reduce(Tally.plus, run_tasks("Scoring the parts", tasks, context), NOTHING)
 
 
 def _scores_name(part: Path) -> str:

@@ -1,37 +1,61 @@
-"""The odd rows within one unlabelled, possibly dirty file."""
+"""Scanning one unlabelled, possibly dirty file."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
 
-import numpy as np
-from attrs import evolve
+import pandas as pd
 
-from oddone._api.training import read
-from oddone._fitting.fit import fit_model
-from oddone._fitting.gross import gross_rows
-from oddone._fitting.profile import profile_of
-from oddone._fitting.verdicts import Verdicts
+from oddone._api.delivery import Destinations
+from oddone._api.job import job, with_data
+from oddone._api.model import Model, Summary
+from oddone._explain.explainer import Explainer
+from oddone._files.outputs import Outputs, StrPath
+from oddone._recipes import defaults
 from oddone._recipes.plan import Plan, RecipeSource, make_plan
-from oddone._recipes.recipe import CalibrateOptions
 from oddone._recipes.registry import installed
 from oddone._recipes.settings import Settings
-from oddone.contracts import Context
-
-SCAN_THRESHOLD = "tail"
-_FOLDS_WHEN_LARGE = 3
+from oddone._reports.scores_table import with_reasons
+from oddone._training.scan import scan_rows
 
 
-def scan_plan(recipe: RecipeSource, settings: Settings) -> Plan:
-    return make_plan(recipe, {"threshold.use": SCAN_THRESHOLD, **settings}, installed())
+def scan(
+    data: Any,
+    recipe: RecipeSource = defaults.RECIPE,
+    *,
+    ignore: str | Sequence[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """Judge each row of unlabelled, possibly dirty data by the others.
+
+    Returns `score`, `p_value`, `anomaly` and `reason` on the input's index, oddest first.
+    """
+    with job(seed, jobs) as context:
+        verdicts = scan_rows(data, _plan(recipe, with_data(settings, ignore=ignore)), context)
+        frame = with_reasons(verdicts, Explainer(verdicts.fitted))
+    return frame.sort_values("score", ascending=False, kind="stable")
 
 
-def scan(data: Any, plan: Plan, context: Context) -> Verdicts:
-    training, notes = read(data, plan, None, context)
-    rows = training.batch.rows
-    training = evolve(training, anomalous=np.zeros(len(rows), bool))
-    gross = gross_rows(training.schema, rows)
-    rest = evolve(training.batch, rows=rows.take(np.flatnonzero(~gross)))
-    recipe = plan.choose(evolve(profile_of(evolve(training, batch=rest)), dirty=True))
-    if recipe.calibrate.holdout:
-        # Every row needs a judge that never saw it, which one split cannot give.
-        recipe = evolve(recipe, calibrate=CalibrateOptions(folds=_FOLDS_WHEN_LARGE))
-    return fit_model(training, recipe, context, notes, aside=gross).out_of_fold(context)
+def scan_to(
+    data: Any,
+    path: StrPath | IO[str] | None,
+    recipe: RecipeSource = defaults.RECIPE,
+    *,
+    ignore: str | Sequence[str] | None = None,
+    report: StrPath | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Summary:
+    """Scan, and write the scores file and the report as `model.score_to` does."""
+    with job(seed, jobs) as context, Outputs([data, recipe]) as outputs:
+        plan = _plan(recipe, with_data(settings, ignore=ignore))
+        destinations = Destinations(outputs, path, report)
+        verdicts = scan_rows(data, plan, context)
+        tally = destinations.deliver(verdicts.fitted, [verdicts], data, context)
+    return Summary(Model(verdicts.fitted), *tally)
+
+
+def _plan(recipe: RecipeSource, settings: Settings) -> Plan:
+    return make_plan(recipe, settings, installed(), defaults.SCAN_THRESHOLD)

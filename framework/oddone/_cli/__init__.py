@@ -1,6 +1,7 @@
-"""The command line. It parses, calls the API and prints.
+"""The command line. It parses, calls public names and prints.
 
-Commands import the API when they run, so that `--help` loads no numerical library.
+`oddone` loads a name when it is first used, and commands import the terminal when they run, so that
+`--help` loads no numerical library.
 """
 
 from oddone._cli import catalogue, compressing, evaluating, explaining, fitting, scanning, scoring
@@ -12,6 +13,7 @@ for _command in (
     fitting.fit,
     scoring.score,
     explaining.explain,
+    explaining.info,
     evaluating.evaluate,
     compressing.compress,
     catalogue.plugins,

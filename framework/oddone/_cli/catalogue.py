@@ -1,13 +1,24 @@
 """`oddone plugins`, `oddone recipes` and `oddone new-plugin`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
+import oddone
 from oddone._cli.options import shared
 
-KINDS = ("compressor", "membership", "boundary", "threshold")
+
+class _Kinds(click.Choice[str]):
+    """The kinds of component. They are looked up late, since the contracts load numpy."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from oddone.contracts import KINDS
+
+        return tuple(KINDS)
 
 
 @click.command()
@@ -15,10 +26,8 @@ KINDS = ("compressor", "membership", "boundary", "threshold")
 def plugins(**flags: Any) -> None:
     """List the installed components and their options."""
     from oddone._cli.terminal import print_json, say
-    from oddone._recipes.catalogue import components
-    from oddone._recipes.registry import installed
 
-    listed = components(installed())
+    listed = oddone.plugins()
     if flags["json"]:
         print_json(listed)
         return
@@ -35,25 +44,20 @@ def plugins(**flags: Any) -> None:
 @shared("json")
 def recipes(name: str | None, **flags: Any) -> None:
     """List the named recipes, or print one with every default filled in."""
-    from oddone._cli.options import plan_of
     from oddone._cli.terminal import print_json, print_table, say
-    from oddone._recipes.catalogue import named_recipes
-    from oddone._recipes.registry import installed
-    from oddone.contracts import Profile
 
     if name is None:
-        listed = named_recipes(installed())
+        listed = oddone.recipes()
         if flags["json"]:
             print_json(listed)
         else:
             print_table(["recipe", "from", "what it is"], [[*one.values()] for one in listed])
         return
-    plan = plan_of(name, flags)
-    recipe = plan.choose(Profile(rows=1000, numbers=10))
+    recipe = oddone.recipe(name)
     if flags["json"]:
         print_json(recipe.to_dict())
         return
-    if plan.adaptive:
+    if recipe.adaptive:
         say(f"# {name} adapts to the data. This is its choice for 1,000 rows of 10 numbers.")
     click.echo(recipe, nl=False)
 
@@ -62,16 +66,15 @@ def recipes(name: str | None, **flags: Any) -> None:
 @click.argument("name")
 @click.option(
     "--kind",
-    type=click.Choice(KINDS),
-    default=KINDS[0],
+    type=_Kinds(),
+    default="compressor",
     show_default=True,
     help="The kind of component.",
 )
 def new_plugin(name: str, kind: str) -> None:
     """Start a plugin in the folder NAME, with a working component and its tests."""
-    from oddone import _scaffold
     from oddone._cli.terminal import say
 
-    folder = _scaffold.new_plugin(name, kind, Path())
+    folder = oddone.new_plugin(name, kind)
     say(f"Wrote {folder}. To install and test it:")
     say(f'  cd {folder} && python -m pip install -e ".[test]" && python -m pytest')

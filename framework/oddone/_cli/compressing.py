@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from oddone._cli.options import PATH, READING, job, plan_of, shared
+import oddone
+from oddone._cli.options import PATH, READING, arguments, shared, showing
 
 _PATTERNS_SHOWN = 20
 
@@ -19,16 +20,12 @@ def compress(file: Path, **flags: Any) -> None:
     Uses the recipe's first compressor; the recipe is oc3 unless you name one. With labels and
     --normal, only the normal rows are compressed.
     """
-    import attrs
-
-    from oddone._api import compressing
     from oddone._cli.terminal import print_json, print_table, say
 
-    plan = plan_of(flags["recipe"] or "oc3", flags)
-    with job(flags) as context:
-        result = compressing.compress(file, plan, context)
+    with showing(flags):
+        result = oddone.compress(file, **arguments(flags))
     if flags["json"]:
-        print_json(attrs.asdict(result))
+        print_json(result.to_dict())
         return
     say(
         f"{result.compressor} compressed {result.rows:,} rows from {result.standard_bits:,.0f} to "

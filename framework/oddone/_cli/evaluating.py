@@ -1,34 +1,25 @@
 """`oddone evaluate`."""
 
-import math
 from pathlib import Path
 from typing import Any
 
 import click
 
-from oddone._cli.options import PATH, READING, job, settings_of, shared
+import oddone
+from oddone._cli.options import PATH, READING, arguments, parse_value, shared, showing
 
-_MAX_FLIP = 0.5
 
-
-def _shares(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tuple[float, ...]:
-    shares = set()
-    for word in ",".join(texts or ["0"]).split(","):
-        try:
-            share = float(word)
-        except ValueError:
-            share = math.nan
-        if not 0 <= share <= _MAX_FLIP:
-            raise click.BadParameter(
-                f"{word!r} is not a share from 0 to {_MAX_FLIP}. Write 0,0.1 for none and 10%."
-            )
-        shares.add(share)
-    return tuple(sorted(shares))
+def _shares(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[float]:
+    given = ",".join(texts or ["0"])
+    try:
+        return list(map(float, given.split(",")))
+    except ValueError:
+        raise click.BadParameter(
+            f"{given!r} is not a share. Write 0,0.1 for none and 10%."
+        ) from None
 
 
 def _sweeps(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, list[Any]]:
-    from oddone._recipes.settings import parse_value
-
     words: dict[str, list[str]] = {}
     for text in texts:
         key, _equals, values = map(str.strip, text.partition("="))
@@ -50,7 +41,6 @@ def _sweeps(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> di
 )
 @click.option(
     "--sweep",
-    "sweeps",
     multiple=True,
     metavar="TABLE.KEY=A,B",
     callback=_sweeps,
@@ -76,48 +66,31 @@ def _sweeps(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> di
 @click.option("--one-class", is_flag=True, help="Train on the rows labelled normal alone.")
 @click.option(
     "--flip",
-    "flips",
     multiple=True,
     metavar="SHARE,SHARE",
     callback=_shares,
     help="Flip these shares of each class's training labels, as in 0,0.1,0.3.",
 )
 @shared(f"set {READING} report seed jobs scheduler json")
-def evaluate(
-    file: Path, recipes: tuple[str, ...], sweeps: dict[str, list[Any]], **flags: Any
-) -> None:
+def evaluate(file: Path, recipes: tuple[str, ...], **flags: Any) -> None:
     """Compare recipes on FILE by cross-validation.
 
     All recipes meet the same stratified splits, and each model is fitted and calibrated on its
     training rows alone. Without labels, only the false-alarm rate is measured.
     """
-    import attrs
-
-    from oddone._api import evaluating
-    from oddone._api.training import DEFAULT_RECIPE
     from oddone._cli.terminal import print_json, print_table, say
-    from oddone._evaluation.trials import Design
-    from oddone._storage.outputs import Outputs
 
-    if flags["each_class"] and flags["normal"]:
-        raise click.UsageError("Give either --normal or --each-class, not both.")
-    design = Design(**{name: flags[name] for name in attrs.fields_dict(Design)})
-    variants = evaluating.variants_of(recipes or [DEFAULT_RECIPE], settings_of(flags), sweeps)
-    inputs = [file, *recipes, variants[0].plan.data.label_file]
-    with Outputs(inputs) as outputs, job(flags) as context:
-        report = flags["report"] and outputs.draft(flags["report"])
-        evaluation = evaluating.evaluate(file, variants, design, context)
-        if report:
-            from oddone._reports.evaluation import write_report
-
-            write_report(evaluation, file.name, report)
-        for note in evaluation.notes:
-            context.note(note)
+    design = {
+        name: flags[name]
+        for name in ("sweep", "folds", "repeats", "each_class", "one_class", "flip")
+    }
+    with showing(flags):
+        evaluation = oddone.evaluate(file, recipes, **design, **arguments(flags))
     if flags["json"]:
         print_json(evaluation.to_dict())
         return
     say(evaluation.method())
-    if design.each_class:
+    if flags["each_class"]:
         say()
         say("Each class, over its folds:")
         print_table(*evaluation.table(by_class=True))
@@ -125,5 +98,5 @@ def evaluate(
     print_table(*evaluation.table())
     say()
     say(evaluation.legend())
-    if report:
+    if flags["report"]:
         say(f"Wrote {flags['report']}.")

@@ -1,11 +1,12 @@
-"""`oddone explain`."""
+"""`oddone explain` and `oddone info`."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-from oddone._cli.options import PATH, job, settings_of, shared
+import oddone
+from oddone._cli.options import PATH, settings_of, shared, showing
 
 
 @click.command()
@@ -26,17 +27,35 @@ def explain(
 
     Explains the flagged rows, unless you name rows.
     """
-    from oddone._api.scoring import adjusted, explanations
     from oddone._cli.terminal import print_json
-    from oddone._explain.records import Explanations
-    from oddone._recipes.registry import installed
-    from oddone._storage.model_file import read_model
 
-    saved = read_model(model, installed())
-    with job(flags) as context:
-        fitted = adjusted(saved, settings_of(flags))
-        found = Explanations(explanations(fitted, file, context, rows or None, not rows, delta))
+    with showing(flags):
+        adjusted = oddone.load(model).with_settings(settings_of(flags))
+        found = adjusted.explain(
+            file, rows=rows or None, flagged=not rows, delta=delta, jobs=flags["jobs"]
+        )
     if flags["json"]:
         print_json([explanation.to_dict() for explanation in found])
     else:
         click.echo(found or "No row is flagged. Name one with --row to explain it anyway.")
+
+
+@click.command()
+@click.argument("model", type=PATH)
+@shared("json")
+def info(model: Path, **flags: Any) -> None:
+    """Say when and on what MODEL was fitted, and how."""
+    from oddone._cli import summaries, terminal
+
+    with showing(flags):
+        loaded = oddone.load(model)
+        facts = loaded.info()
+    if flags["json"]:
+        terminal.print_json(facts)
+        return
+    summaries.print_origin(facts)
+    summaries.print_model(facts)
+    for note in facts["notes"]:
+        terminal.say(f"Note: {note}")
+    terminal.say()
+    summaries.print_recipe(loaded)

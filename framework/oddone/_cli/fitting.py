@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from oddone._cli.options import PATH, READING, job, plan_of, shared
+import oddone
+from oddone._cli.options import PATH, READING, arguments, shared, showing
 
 
 @click.command()
@@ -20,49 +21,19 @@ def run(recipe: str, out: Path, **flags: Any) -> None:
     Writes scores.csv, report.html and model.oddone. Without a test file, the training rows are
     judged, each by a model that never saw it.
     """
-    from oddone._api.results import deliver
-    from oddone._api.scoring import verdicts_of
-    from oddone._api.training import train
     from oddone._cli import summaries, terminal
-    from oddone._recipes.registry import installed
-    from oddone._reports.scores_file import scores_writer
-    from oddone._storage.model_file import write_model
-    from oddone._storage.outputs import Outputs
-    from oddone.contracts import InputError
 
-    plan = plan_of(recipe, flags)
-    data = plan.data
-    if data.train is None:
-        raise InputError('The recipe names no data. Add train = "FILE" under [data].')
-    if data.test and not Path(data.test).exists():
-        raise InputError(f"The test file {data.test} does not exist.")
-    paths = [out / name for name in ("scores.csv", "report.html", "model.oddone")]
-    with (
-        Outputs([recipe, data.train, data.test, data.label_file]) as outputs,
-        job(flags) as context,
-    ):
-        scores, report, model = map(outputs.draft, paths)
-        result = train(data.train, plan, None, context)
-        fitted = result.fitted
-        write_model(fitted, model, installed())
-        stream = (
-            verdicts_of(fitted, data.test, context) if data.test else [result.out_of_fold(context)]
-        )
-        with scores_writer(scores) as write:
-            tally = deliver(
-                fitted, stream, context, write, report, Path(data.test or data.train).name
-            )
-        for note in fitted.notes:
-            context.note(note)
+    with showing(flags):
+        summary = oddone.run(recipe, out, **arguments(flags))
+        facts = summary.model.info()
     if flags["json"]:
-        terminal.print_json(summaries.model_facts(fitted) | summaries.tally_facts(tally))
+        terminal.print_json(facts | summaries.counts(summary))
         return
-    if plan.adaptive:
-        summaries.print_recipe(fitted)
-    summaries.print_model(fitted)
-    summaries.print_count(tally)
-    summaries.print_oddest(tally)
-    terminal.say(f"Wrote {', '.join(map(str, paths))}.")
+    summaries.print_choice(summary.model)
+    summaries.print_model(facts)
+    summaries.print_count(summary)
+    summaries.print_oddest(summary)
+    terminal.say(f"Wrote {out / 'scores.csv'}, {out / 'report.html'}, {out / 'model.oddone'}.")
 
 
 @click.command()
@@ -74,27 +45,14 @@ def fit(file: Path, output: Path, **flags: Any) -> None:
 
     The recipe is auto unless you name one. The report judges the training rows, out of fold.
     """
-    from oddone._api.results import deliver
-    from oddone._api.training import DEFAULT_RECIPE, train
     from oddone._cli import summaries, terminal
-    from oddone._recipes.registry import installed
-    from oddone._storage.model_file import write_model
-    from oddone._storage.outputs import Outputs
 
-    plan = plan_of(flags["recipe"] or DEFAULT_RECIPE, flags)
-    with Outputs([file, flags["recipe"], plan.data.label_file]) as outputs, job(flags) as context:
-        model, report = outputs.draft(output), flags["report"] and outputs.draft(flags["report"])
-        result = train(file, plan, None, context)
-        fitted = result.fitted
-        write_model(fitted, model, installed())
-        if report:
-            deliver(fitted, [result.out_of_fold(context)], context, None, report, file.name)
-        for note in fitted.notes:
-            context.note(note)
+    with showing(flags):
+        model = oddone.fit(file, out=output, **arguments(flags))
+        facts = model.info()
     if flags["json"]:
-        terminal.print_json(summaries.model_facts(fitted))
+        terminal.print_json(facts)
         return
-    if plan.adaptive:
-        summaries.print_recipe(fitted)
-    summaries.print_model(fitted)
+    summaries.print_choice(model)
+    summaries.print_model(facts)
     terminal.say(f"Wrote {output}.")

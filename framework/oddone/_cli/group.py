@@ -7,8 +7,6 @@ from typing import Any
 
 import click
 
-from oddone._text import printable
-
 
 class _Refusal(click.ClickException):
     exit_code = 2
@@ -26,7 +24,7 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from oddone.contracts import InputError
+        from oddone.contracts import InputError, printable
 
         logger, handler = logging.getLogger("oddone"), _Stderr()
         level = logger.level

@@ -1,15 +1,14 @@
 """The options that commands share."""
 
+import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from oddone._recipes.plan import Plan
-    from oddone.contracts import Context
+import oddone
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -45,32 +44,39 @@ def shared(names: str) -> Callable[[F], F]:
     return decorate
 
 
+def parse_value(text: str) -> Any:
+    """A TOML value, or else the text itself, so that words need no quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text
+
+
 def settings_of(flags: Flags) -> dict[str, Any]:
     """`--set`, together with the flags that are short for a setting of `[data]`."""
-    from oddone._recipes.settings import parse_value, split_setting
-
-    settings = {key: parse_value(text) for key, text in map(split_setting, flags.get("set", ()))}
+    settings = {}
+    for text in flags["set"]:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise oddone.InputError(
+                f'"{text}" must look like TABLE.KEY=VALUE, as in threshold.rate=0.05.'
+            )
+        settings[key.strip()] = parse_value(value)
     keys = (name.replace("-", "_") for name in READING.split())
     return settings | {f"data.{key}": flags[key] for key in keys if flags.get(key)}
 
 
-def plan_of(recipe: str, flags: Flags) -> "Plan":
-    from oddone._recipes.plan import make_plan
-    from oddone._recipes.registry import installed
-
-    return make_plan(recipe, settings_of(flags), installed())
+def arguments(flags: Flags) -> dict[str, Any]:
+    """The shared flags that were given, as arguments of the public functions."""
+    names = ("recipe", "report", "seed", "jobs")
+    given = {name: flags[name] for name in names if flags.get(name) is not None}
+    return given | {"settings": settings_of(flags)}
 
 
 @contextmanager
-def job(flags: Flags) -> Iterator["Context"]:
-    """A context that shows progress, on the threads or the cluster that the flags ask for."""
-    from oddone._api.cluster import cluster
+def showing(flags: Flags) -> Iterator[None]:
+    """Show progress and notes, and work on the cluster that the flags name."""
     from oddone._cli.terminal import Bars
-    from oddone._fitting.tasks import working
 
-    with (
-        cluster(flags.get("scheduler")),
-        Bars() as bars,
-        working(flags.get("seed", 0), flags.get("jobs"), bars) as context,
-    ):
-        yield context
+    with Bars() as bars, oddone.using(bars, scheduler=flags.get("scheduler")):
+        yield

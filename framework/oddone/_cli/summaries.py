@@ -1,46 +1,17 @@
 """What the commands say of a model and of its verdicts."""
 
-from collections import defaultdict
 from typing import Any
 
-import attrs
 import click
 
-from oddone._api.results import Tally
+from oddone import Model, Summary
 from oddone._cli.terminal import print_table, say
-from oddone._fitting.model import Fitted
-from oddone._text import printable
+from oddone.contracts import KINDS, printable
+
+Facts = dict[str, Any]
+"""What `Model.info` gives."""
 
 _NAMES_SHOWN = 12
-
-
-def threshold_facts(fitted: Fitted) -> dict[str, Any]:
-    threshold = attrs.asdict(fitted.threshold)
-    landscape = threshold.pop("landscape")
-    threshold |= {
-        "use": fitted.recipe.threshold.use,
-        "held_out_rate": fitted.held_out_rate,
-        "held_out_rows": len(fitted.state.normal_scores),
-    }
-    return {"threshold": threshold} | ({"landscape": landscape} if landscape else {})
-
-
-def model_facts(fitted: Fitted) -> dict[str, Any]:
-    state = fitted.state
-    return {
-        "recipe": fitted.recipe.to_dict(),
-        **threshold_facts(fitted),
-        "suspect_labels": state.suspect_labels,
-        "training_rows": state.rows,
-        "labelled_anomalies": state.anomalies,
-        "columns": {column.name: column.role for column in state.schema.columns},
-        "notes": fitted.notes,
-    }
-
-
-def tally_facts(tally: Tally) -> dict[str, Any]:
-    oddest = tally.oddest.astype(object).where(tally.oddest.notna(), None).to_dict("records")
-    return {"rows": tally.rows, "flagged": tally.flagged, "oddest": oddest}
 
 
 def _some(names: list[str]) -> str:
@@ -48,64 +19,83 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def print_columns(fitted: Fitted) -> None:
-    schema, roles = fitted.state.schema, defaultdict(list)
-    for column in schema.columns:
-        roles[column.role].append(column.name)
-    if schema.baskets:
-        say(f"  baskets of {len(schema.items):,} distinct items")
-    for role, names in roles.items():
-        say(f"  {role}: {_some(names)}")
-
-
-def print_recipe(fitted: Fitted) -> None:
-    lines = ["# The recipe chosen. Save it, edit it, and pass it to --recipe."]
-    lines += str(fitted.recipe).split("\n")
-    click.echo("\n".join(map(printable, lines)))
-
-
-def print_model(fitted: Fitted) -> None:
-    state = fitted.state
-    detectors = " + ".join(step.use for step in fitted.recipe.detectors)
-    labelled = f", {state.anomalies:,} of them labelled anomalies" if state.anomalies else ""
-    say(f"Fitted {detectors} on {state.rows:,} rows{labelled}.")
-    print_columns(fitted)
-    print_threshold(fitted)
-    if state.suspect_labels:
-        rows = _some(list(map(str, state.suspect_labels)))
-        say(f"Labels that look wrong, most doubtful first: rows {rows}.")
-
-
 def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
-def print_threshold(fitted: Fitted, err: bool = False) -> None:
-    threshold = fitted.threshold
-    say(
-        f"Threshold {threshold.value:.4g} ({fitted.recipe.threshold.use}), for a false-alarm rate "
-        f"of {percent(threshold.rate)}; it flags {percent(fitted.held_out_rate)} of the "
-        f"{len(fitted.state.normal_scores):,} normal rows that set it.",
-        err,
-    )
-    if landscape := threshold.landscape:
-        say(f"Anomalies should score about {landscape.mean:.4g} (sd {landscape.sd:.3g}).", err)
-    if threshold.miss_rate is not None:
-        say(f"Expected miss rate: {percent(threshold.miss_rate)}.", err)
+def print_count(summary: Summary, err: bool = False) -> None:
+    share = percent(summary.flagged / max(summary.rows, 1))
+    say(f"Flagged {summary.flagged:,} of {summary.rows:,} rows ({share}).", err)
 
 
-def print_count(tally: Tally, err: bool = False) -> None:
-    share = percent(tally.flagged / max(tally.rows, 1))
-    say(f"Flagged {tally.flagged:,} of {tally.rows:,} rows ({share}).", err)
-
-
-def print_oddest(tally: Tally, limit: int = 10) -> None:
-    if not tally.flagged:
+def print_oddest(summary: Summary, limit: int = 10) -> None:
+    if not summary.flagged:
         return
-    table = tally.oddest.head(limit).drop(columns=["anomaly", "p_value"])
+    table = summary.oddest.head(limit).drop(columns=["anomaly", "p_value"])
     table = table.assign(score=table["score"].map("{:.4g}".format))
     say()
     print_table(list(table.columns), table.astype(object).fillna("").itertuples(index=False))
-    if tally.flagged > limit:
-        say(f"... and {tally.flagged - limit:,} more.")
+    if summary.flagged > limit:
+        say(f"... and {summary.flagged - limit:,} more.")
     say()
+
+
+def counts(summary: Summary) -> Facts:
+    oddest = summary.oddest.astype(object).where(summary.oddest.notna(), None).to_dict("records")
+    return {"rows": summary.rows, "flagged": summary.flagged, "oddest": oddest}
+
+
+def detectors(facts: Facts) -> str:
+    return " + ".join(one["name"] for one in facts["plugins"] if KINDS[one["kind"]].scores)
+
+
+def print_origin(facts: Facts) -> None:
+    day, file = facts["fitted_on"] or "an unrecorded day", facts["training_file"]
+    source = f" from {file}" if file else ""
+    say(f"Made on {day}{source}, by oddone {facts['oddone']} with seed {facts['seed']}.")
+    for one in facts["plugins"]:
+        say(f"  {one['kind']} {one['name']}: {one['distribution']} {one['version']}".rstrip())
+
+
+def print_columns(facts: Facts) -> None:
+    if facts["row_summary"]:
+        say(f"  {facts['row_kind']} of {facts['row_summary']}")
+    roles = facts["columns"]
+    for role in dict.fromkeys(roles.values()):
+        say(f"  {role}: {_some([name for name in roles if roles[name] == role])}")
+
+
+def print_recipe(model: Model) -> None:
+    click.echo("\n".join(map(printable, str(model.recipe).split("\n"))))
+
+
+def print_choice(model: Model) -> None:
+    if model.recipe.adaptive:
+        say("# The recipe chosen. Save it, edit it, and pass it to --recipe.")
+        print_recipe(model)
+
+
+def print_model(facts: Facts) -> None:
+    anomalies = facts["labelled_anomalies"]
+    labelled = f", {anomalies:,} of them labelled anomalies" if anomalies else ""
+    say(f"Fitted {detectors(facts)} on {facts['training_rows']:,} rows{labelled}.")
+    print_columns(facts)
+    print_threshold(facts)
+    if suspects := facts["suspect_labels"]:
+        say(f"Labels that look wrong, most doubtful first: rows {_some(list(map(str, suspects)))}.")
+
+
+def print_threshold(facts: Facts, err: bool = False) -> None:
+    threshold = facts["threshold"]
+    say(
+        f"Threshold {threshold['value']:.4g} ({threshold['use']}), for a false-alarm rate of "
+        f"{percent(threshold['rate'])}; it flags {percent(threshold['held_out_rate'])} of the "
+        f"{threshold['held_out_rows']:,} normal rows that set it.",
+        err,
+    )
+    if landscape := facts.get("landscape"):
+        say(
+            f"Anomalies should score about {landscape['mean']:.4g} (sd {landscape['sd']:.3g}).", err
+        )
+    if threshold["miss_rate"] is not None:
+        say(f"Expected miss rate: {percent(threshold['miss_rate'])}.", err)

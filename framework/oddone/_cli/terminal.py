@@ -13,8 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from oddone._text import printable
-from oddone.contracts import Monitor
+from oddone.contracts import Monitor, printable
 
 _PIPE_WIDTH = 200
 _PATIENCE = 0.5
@@ -49,11 +48,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 class Bars(Monitor):
-    """Progress bars that go when the work ends."""
+    """Progress bars that go when the work ends, and then the notes."""
+
+    command_line = True
 
     def __init__(self) -> None:
         console = Console(stderr=True)
-        self._said: set[str] = set()
+        self._notes: dict[str, None] = {}
         self._bars = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(),
@@ -69,14 +70,15 @@ class Bars(Monitor):
         self._bars.__enter__()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         if not self._bars.disable:
             self._bars.stop()
+        if failure is not KeyboardInterrupt:
+            for note in self._notes:
+                warn(note)
 
     def note(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            warn(message)
+        self._notes[message] = None
 
     @contextmanager
     def progress(self, description: str, total: float | None) -> Iterator[Callable[[float], None]]:

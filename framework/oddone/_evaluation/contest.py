@@ -12,14 +12,13 @@ from attrs import field, frozen
 from oddone._evaluation.measures import Outcome, measure
 from oddone._evaluation.results import Result
 from oddone._evaluation.trials import Trial
-from oddone._fitting.fit import fit_model
-from oddone._fitting.profile import profile_of
-from oddone._fitting.tasks import run_tasks
-from oddone._fitting.verdicts import Verdicts, judge
+from oddone._model.verdicts import Verdicts, judge
 from oddone._recipes.plan import Plan
 from oddone._recipes.recipe import Recipe
-from oddone._tables.batch import Batch, Training
-from oddone.contracts import Context, InputError, IntArray, Profile
+from oddone._rows.protocols import Training
+from oddone._training.fit import fit_model
+from oddone._training.tasks import Task, run_tasks
+from oddone.contracts import Context, InputError, Profile
 
 
 @frozen(eq=False)
@@ -39,25 +38,17 @@ class Entrant:
     def recipe_for(self, trial: Trial) -> Recipe:
         if not self.plan.adaptive:
             return self.plan.choose(Profile(rows=len(trial.train)))
-        return self.plan.choose(profile_of(_training(self.data, trial)))
+        return self.plan.choose(self.data.take(trial.train, trial.labels).profile())
 
 
 def name_of(recipe: str, settings: Mapping[str, Any]) -> str:
     return " ".join([recipe, *(f"{key}={value}" for key, value in settings.items())])
 
 
-def _part(batch: Batch, rows: IntArray) -> Batch:
-    return Batch(batch.rows.take(rows), batch.identifiers.iloc[rows])
-
-
-def _training(data: Training, trial: Trial) -> Training:
-    return Training(data.schema, _part(data.batch, trial.train), trial.labels)
-
-
 def attempt(data: Training, recipe: Recipe, trial: Trial, context: Context) -> Verdicts:
     """Fit and calibrate on the trial's training rows alone, and judge its test rows."""
-    fitted = fit_model(_training(data, trial), recipe, context).fitted
-    return judge(fitted, _part(data.batch, trial.test), context)
+    fitted = fit_model(data.take(trial.train, trial.labels), recipe, context).fitted
+    return judge(fitted, data.batch.take(trial.test), context)
 
 
 @contextmanager
@@ -71,30 +62,31 @@ def _blaming(name: str) -> Iterator[None]:
 def _outcome(name: str, data: Training, recipe: Recipe, trial: Trial, context: Context) -> Outcome:
     with _blaming(name):
         verdicts = attempt(data, recipe, trial, context)
-    for note in verdicts.fitted.notes:
-        context.note(note)
     return measure(trial.truth, verdicts.scores, verdicts.flags, verdicts.fitted.threshold.rate)
 
 
 def contest(entrants: Sequence[Entrant], trials: Sequence[Trial], context: Context) -> list[Result]:
     """A result for each entrant and share of flipped labels."""
+    heard: set[tuple[str, str]] = set()
+
+    def hear(name: str, note: str) -> None:
+        # The folds say the same things, each with its own counts.
+        if (gist := (name, re.sub(r"\b\d[\d,.]*", "", note))) not in heard:
+            heard.add(gist)
+            context.note(f"{name}, in one fold or more: {note}")
+
     # Trial by trial, so that a recipe which cannot fit this data fails at the start.
     pairs, tasks = [(entrant, trial) for trial in trials for entrant in entrants], []
     for entrant, trial in pairs:
         with _blaming(entrant.name):
             recipe = entrant.recipe_for(trial)
-        tasks.append((partial(_outcome, entrant.name, entrant.data, recipe, trial), trial.seed))
+        work = partial(_outcome, entrant.name, entrant.data, recipe, trial)
+        tasks.append(Task(work, trial.seed, partial(hear, entrant.name)))
     done = run_tasks("Cross-validating", tasks, context)
 
     outcomes: dict[tuple[Entrant, float], dict[str | None, list[Outcome]]] = defaultdict(dict)
-    notes: dict[tuple[str, str], str] = {}
-    for (entrant, trial), (outcome, said) in zip(pairs, done, strict=True):
+    for (entrant, trial), outcome in zip(pairs, done, strict=True):
         outcomes[entrant, trial.flip].setdefault(trial.normal, []).append(outcome)
-        for note in said:
-            # The folds say the same things, each with its own counts.
-            notes.setdefault((entrant.name, re.sub(r"\d[\d,.]*", "", note)), note)
-    for (name, _), note in notes.items():
-        context.note(f"{name}, in one fold or more: {note}")
     flips = dict.fromkeys(trial.flip for trial in trials)
     return [_result(e, flip, outcomes[e, flip]) for e in entrants for flip in flips]
 

@@ -66,8 +66,10 @@ def _plain(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Evaluation:
+    """What `oddone.evaluate` measured. It prints as a table."""
+
     design: Design
     rows: int
     anomalies: int | None
@@ -94,6 +96,7 @@ class Evaluation:
         return f"{rows}, {labels}. Models train on {trained}."
 
     def legend(self) -> str:
+        """How to read the table, in a sentence."""
         over = "classes" if self.design.each_class else "folds"
         return (
             f"Percent, as the mean ± standard deviation over {over}. "
@@ -116,7 +119,12 @@ class Evaluation:
         ]
         return header + [TITLES[measure] for measure in measures], lines
 
+    def __repr__(self) -> str:
+        header, lines = self.table()
+        return f"{self.method()}\n\n{pd.DataFrame(lines, columns=header).to_string(index=False)}"
+
     def to_dict(self) -> dict[str, Any]:
+        """Every figure, as `oddone evaluate --json` prints them."""
         return {
             "rows": self.rows,
             "anomalies": self.anomalies,

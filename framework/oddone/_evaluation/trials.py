@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import frozen
 
-from oddone._fitting.fit import MIN_NORMAL_ROWS
-from oddone._fitting.splits import cross_splits
-from oddone._tables.batch import Training
+from oddone._rows.protocols import Training
+from oddone._text import listed
+from oddone._training.fit import MIN_NORMAL_ROWS
+from oddone._training.splits import cross_splits
 from oddone.contracts import BoolArray, Context, InputError, IntArray
 
-_CLASSES_SHOWN = 8
+# Beyond this share, the labels would be wrong more often than right.
+_MAX_FLIP = 0.5
 
 
 @frozen(kw_only=True)
@@ -21,6 +23,16 @@ class Design:
     one_class: bool = False
     """Whether the rows labelled anomalous are kept from training."""
     flips: tuple[float, ...] = (0.0,)
+
+    def __attrs_post_init__(self) -> None:
+        if self.folds < 2 or self.repeats < 1:
+            raise InputError("--folds must be 2 or more, and --repeats 1 or more.")
+        for share in self.flips:
+            if not 0 <= share <= _MAX_FLIP:
+                raise InputError(
+                    f"--flip has {share:g}, which is not a share from 0 to {_MAX_FLIP}. "
+                    "Write 0.1 for 10%."
+                )
 
 
 @frozen(eq=False)
@@ -97,10 +109,9 @@ def _each_class(training: Training, design: Design, context: Context) -> list[Tr
             f"No class has rows enough for each fold to train on {MIN_NORMAL_ROWS} of them."
         )
     if small:
-        more = f" and {len(small) - _CLASSES_SHOWN:,} more" * (len(small) > _CLASSES_SHOWN)
         context.note(
             "Classes with too few rows to train on serve only as anomalies: "
-            f"{', '.join(small[:_CLASSES_SHOWN])}{more}."
+            f"{listed(small, spell=str)}."
         )
     return trials
 

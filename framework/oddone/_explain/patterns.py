@@ -3,17 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
 from attrs import frozen
 
-from oddone._explain.baskets import item_name
 from oddone._explain.records import NamedPattern, TolerantCover
-from oddone._fitting.covers import cover_of
-from oddone._fitting.scorer import CodeMember
-from oddone._tables.batch import Batch
-from oddone._tables.encoding.items import BasketItems
-from oddone._tables.rows import Baskets
-from oddone._tables.schema import Schema
+from oddone._model.covers import Coverer
+from oddone._rows.protocols import RowKind, Rows
 from oddone.contracts import IntArray, Pattern
 
 _MISSING = 3
@@ -48,16 +42,16 @@ def fault_tolerant_cover(
 
 @frozen(eq=False)
 class CodeReader:
-    schema: Schema
-    member: CodeMember
+    schema: RowKind
+    coverer: Coverer
 
     @cached_property
     def _names(self) -> list[str]:
-        return self.member.encoder.names(self.schema)
+        return self.coverer.encoder.names(self.schema)
 
     @cached_property
     def _table(self) -> Sequence[Pattern]:
-        return list(self.member.code.patterns())
+        return list(self.coverer.code.patterns())
 
     @cached_property
     def _characteristic(self) -> list[Pattern]:
@@ -69,33 +63,28 @@ class CodeReader:
         return [self._named(pattern, self._names) for pattern in self._characteristic[:count]]
 
     def read(
-        self, batch: Batch, row: int, delta: int
+        self, row: Rows, delta: int
     ) -> tuple[tuple[NamedPattern, ...], tuple[NamedPattern, ...], TolerantCover]:
         """The row's cover, the patterns that it lacks, and its fault-tolerant cover."""
-        one, encoder = batch.rows.take(np.array([row])), self.member.encoder
-        encoded = encoder.encode(one)
-        data, names = encoded.transactions, list(self._names)
-        items = frozenset(data.items.tolist())
-        unseen: list[NamedPattern] = []
-        extra = dict.fromkeys(items, 0.0)
-        if isinstance(encoder, BasketItems) and isinstance(one, Baskets):
-            unseen = [
-                NamedPattern((item_name(self.schema, batch, item),), encoder.unseen_bits, 0.0)
-                for item in one.items[encoder.unseen(one.items)]
-            ]
-        else:
-            extra = dict(zip(data.items.tolist(), encoded.surcharges[0].tolist(), strict=True))
-            for item in items:
-                if word := batch.words.get((row, int(data.columns[item]))):
-                    names[item] = f"{self.schema.modelled[data.columns[item]].name} = {word}"
-        cover = [self._named(pattern, names) for pattern in cover_of(self.member, one)]
+        encoder, names = self.coverer.encoder, list(self._names)
+        data = encoder.encode(row).view
+        items, surcharges, uncoded = frozenset(data.items.tolist()), {}, []
+        for item, name, bits in encoder.extras(self.schema, row):
+            if item is None:
+                uncoded.append(NamedPattern((str(name),), bits, 0.0))
+            else:
+                names[item], surcharges[item] = name or names[item], bits
+
+        def named(patterns: Sequence[Pattern]) -> list[NamedPattern]:
+            return [
+                self._named(p, names, sum(surcharges.get(item, 0.0) for item in p.items))
+                for p in patterns
+            ] + uncoded
+
         found = fault_tolerant_cover(items, self._table, delta, data.columns)
-        covered = {item for pattern in found for item in pattern.items}
-        tolerant = [
-            self._named(p, names, sum(extra.get(item, 0.0) for item in p.items)) for p in found
-        ] + unseen
+        covered, tolerant = {item for pattern in found for item in pattern.items}, named(found)
         return (
-            (*cover, *unseen),
+            tuple(named(self.coverer.code.cover(data.items))),
             self._missing(items, names),
             TolerantCover(
                 delta,

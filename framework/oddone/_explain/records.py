@@ -6,9 +6,9 @@ from typing import Any, Literal, TypeAlias
 import attrs
 from attrs import frozen
 
-from oddone._text import printable
+from oddone._rows.edits import Change
+from oddone.contracts import printable
 
-Value: TypeAlias = str | float | None
 Certainty: TypeAlias = Literal["normal", "recording error", "borderline", "true anomaly"]
 
 _CERTAINTY_WORDS = {
@@ -41,26 +41,6 @@ class TolerantCover:
 
 
 @frozen
-class Change:
-    """A cell's new value, with None for a blank; or, with no column, an item out or in."""
-
-    column: str | None
-    old: Value
-    new: Value
-
-    def __str__(self) -> str:
-        if self.column is not None:
-            return f"{self.column} from {_word(self.old)} to {_word(self.new)}"
-        if self.old is None:
-            return f"add {self.new}"
-        return f"remove {self.old}" if self.new is None else f"swap {self.old} for {self.new}"
-
-
-def _word(value: Value) -> str:
-    return "blank" if value is None else value if isinstance(value, str) else f"{value:.12g}"
-
-
-@frozen
 class Repair:
     """The fewest changes found that make the row pass, and its score when rescored with them."""
 
@@ -74,6 +54,8 @@ class Explanation:
 
     row: int
     """Its place in the input, from 1."""
+    index: Any = None
+    """Its label in the frame's index, as in `model.score`. Other input is indexed from 0."""
     score: float
     p_value: float
     threshold: float
@@ -117,9 +99,10 @@ class Explanation:
 
     def _lines(self) -> list[str]:
         verdict = "an anomaly" if self.anomaly else "normal"
+        label = "" if self.index in (None, self.row - 1) else f" (index {self.index!r})"
         lines = [
-            f"Row {self.row} is {verdict}: score {self.score:.4g}, threshold {self.threshold:.4g}, "
-            f"p = {self.p_value:.2g}",
+            f"Row {self.row}{label} is {verdict}: score {self.score:.4g}, "
+            f"threshold {self.threshold:.4g}, p = {self.p_value:.2g}",
             f"  {'Why' if self.anomaly else 'Least usual'} ({self.detector}): {self.reason}",
             f"  {self.advice}",
             "  Lowest score with 1, 2, ... changes: " + ", ".join(f"{s:.4g}" for s in self.descent),

@@ -3,10 +3,9 @@
 import numpy as np
 from attrs import frozen
 
-from oddone._explain.guide import Guide
-from oddone._fitting.scorer import Scorer
-from oddone._tables.edits import NO_ITEM, Edits
-from oddone._tables.rows import Rows
+from oddone._model.blend import Blend
+from oddone._rows.edits import NO_PART, Edits
+from oddone._rows.protocols import Guide, Rows
 from oddone.contracts import FloatArray
 
 _BEAM = 3
@@ -21,21 +20,21 @@ class Attempt:
     row: Rows
 
 
-def descend(scorer: Scorer, guide: Guide, row: Rows, limit: int) -> list[Attempt]:
+def descend(blend: Blend, guide: Guide, row: Rows, limit: int) -> list[Attempt]:
     """The best attempt with at most 1, 2, ... `limit` changes.
 
     One change is searched in full. More are searched by a beam over the best single changes, and
     along routes to nearby normal rows, since a pattern may only return once all of it is mended.
     """
-    start = Attempt(float(scorer.score(row)[0]), Edits.join([]), row)
+    start = Attempt(float(blend.score(row)[0]), Edits.join([]), row)
     singles = guide.all_edits(row)
-    scores = scorer.score(singles.apply(row))
+    scores = blend.score(row.edited(singles))
     shortlist = _shortlist(singles, scores)
-    routes = [_follow(scorer, row, route) for route in guide.routes(row, limit)]
+    routes = [_follow(blend, row, route) for route in guide.routes(row, limit)]
     beam, best = _best(start, singles, scores), [start]
     for changes in range(1, limit + 1):
         if changes > 1:
-            beam = [step for attempt in beam for step in _extend(scorer, attempt, shortlist)]
+            beam = [step for attempt in beam for step in _extend(blend, attempt, shortlist)]
             beam += [route for route in routes if len(route.edits) == changes]
             beam = sorted(beam, key=_score)[:_BEAM]
         best.append(min([best[-1], *beam], key=_score))
@@ -66,18 +65,18 @@ def _best(attempt: Attempt, edits: Edits, scores: FloatArray) -> list[Attempt]:
     firsts = np.sort(np.unique(edits.part[order], return_index=True)[1])[:_BEAM]
     steps = ((edits.take(slice(place, place + 1)), scores[place]) for place in order[firsts])
     return [
-        Attempt(float(score), Edits.join([attempt.edits, edit]), edit.apply(attempt.row))
+        Attempt(float(score), Edits.join([attempt.edits, edit]), attempt.row.edited(edit))
         for edit, score in steps
     ]
 
 
-def _extend(scorer: Scorer, attempt: Attempt, shortlist: Edits) -> list[Attempt]:
+def _extend(blend: Blend, attempt: Attempt, shortlist: Edits) -> list[Attempt]:
     done = attempt.edits
-    edits = shortlist.take(~np.isin(shortlist.part, done.part[done.part != NO_ITEM]))
-    return _best(attempt, edits, scorer.score(edits.apply(attempt.row)))
+    edits = shortlist.take(~np.isin(shortlist.part, done.part[done.part != NO_PART]))
+    return _best(attempt, edits, blend.score(attempt.row.edited(edits)))
 
 
-def _follow(scorer: Scorer, row: Rows, route: Edits) -> Attempt:
+def _follow(blend: Blend, row: Rows, route: Edits) -> Attempt:
     for place in range(len(route)):
-        row = route.take(slice(place, place + 1)).apply(row)
-    return Attempt(float(scorer.score(row)[0]), route, row)
+        row = row.edited(route.take(slice(place, place + 1)))
+    return Attempt(float(blend.score(row)[0]), route, row)

@@ -1,17 +1,18 @@
-"""What the core reads off a component's class: its options, its summary and its record."""
+"""What the core reads off a component's class: its options, summary, views and record."""
 
 import inspect
 import json
 import math
-from collections.abc import Iterable
-from difflib import get_close_matches
+import re
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import attrs
 import numpy as np
 
+from oddone._text import nearest
 from oddone.contracts import InputError
+from oddone.contracts._data import View
 
 _TYPE_WORDS = {bool: "true or false", int: "an integer", float: "a number", str: "text"}
 
@@ -39,7 +40,7 @@ class Option:
                 if (converted := _as(alternative, value, strict)) is not None:
                     return converted
         words = [a for a in alternatives if isinstance(a, str)]
-        hint = nearest(value, words, or_list=False) if isinstance(value, str) else ""
+        hint = nearest(value, words, json.dumps) if isinstance(value, str) else ""
         raise ValueError(f"must be {self.accepts}, not {value!r:.60}.{hint}")
 
 
@@ -92,6 +93,19 @@ def summary_of(thing: object) -> str:
     return inspect.cleandoc(thing.__doc__ or "").partition("\n")[0]
 
 
+def views_of(component: type) -> tuple[type, ...]:
+    """The views that the first argument of `fit` is annotated with, the preferred one first."""
+    fit = component.fit  # type: ignore[attr-defined]
+    first = next(p for p in inspect.signature(fit).parameters.values() if p.name != "self")
+    try:
+        named = _alternatives(get_type_hints(fit).get(first.name))
+    except NameError:
+        # The module imports some name for its type checker alone, so go by the words.
+        by_name = {view.__name__: view for view in get_args(View)}
+        named = [by_name.get(word) for word in re.findall(r"\w+", str(first.annotation))]
+    return tuple(view for view in named if view in get_args(View))
+
+
 def record_type(component: type) -> type:
     """The class of what the component's `fit` returns."""
     try:
@@ -104,11 +118,3 @@ def record_type(component: type) -> type:
             "as in `-> MyCode`, so that a saved model can be loaded."
         )
     return record
-
-
-def nearest(name: str, valid: Iterable[str], or_list: bool = True) -> str:
-    """A sentence that offers the closest valid name, or else all of them."""
-    names = sorted(valid)
-    if close := get_close_matches(name[:80].lower(), names, n=1):
-        return f' Did you mean "{close[0]}"?'
-    return f" Choose from: {', '.join(names)}." if names and or_list else ""

@@ -6,16 +6,18 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from oddone._recipes.components import summary_of
+from oddone._files.options import DataOptions, Role
+from oddone._recipes.components import options_of, summary_of
 from oddone._recipes.recipe import Recipe, Tables
 from oddone._recipes.registry import Entry, Registry
 from oddone._recipes.settings import Settings, apply_settings
 from oddone._recipes.validation import Validator
-from oddone._tables.options import DataOptions
-from oddone._tables.schema import Role
-from oddone.contracts import InputError, Profile
+from oddone._rows.kinds import read_training
+from oddone._rows.protocols import Training
+from oddone.contracts import Context, InputError, Profile
+from oddone.contracts._kinds import DETECTORS
 
 RecipeSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Recipe
 
@@ -33,16 +35,28 @@ class Plan:
     adaptive: bool
     choose: Callable[[Profile], Recipe]
 
+    def read(self, data: Any, labels: Any, context: Context) -> Training:
+        return read_training(data, self.data, self.columns, labels, context)
 
-def make_plan(source: RecipeSource, settings: Settings, registry: Registry) -> Plan:
+
+def make_plan(
+    source: RecipeSource, settings: Settings, registry: Registry, threshold: str | None = None
+) -> Plan:
+    """`threshold` names the strategy that serves if the recipe has none of its own."""
     own = _own_tables(source, registry)
     base = _base(own.pop("extends"), registry) if "extends" in own else {}
 
-    def tables_over(chosen: Mapping[str, Any]) -> Tables:
-        return apply_settings(_extend(dict(chosen), own, registry), settings, registry)
+    def recipe_over(chosen: Mapping[str, Any]) -> Recipe:
+        tables = _extend(dict(chosen), own, registry)
+        first = (
+            {"threshold.use": threshold}
+            if threshold and _leaves_to(threshold, tables, settings, registry)
+            else {}
+        )
+        return Validator(registry).recipe(apply_settings(tables, {**first, **settings}, registry))
 
     if not callable(base):
-        recipe = Validator(registry).recipe(tables_over(base))
+        recipe = recipe_over(base)
         return Plan(recipe.data, recipe.columns, False, lambda _: recipe)
     reading = {k: v for k, v in settings.items() if k.startswith(("data.", "columns."))}
     early = apply_settings(own, reading, registry)
@@ -50,7 +64,17 @@ def make_plan(source: RecipeSource, settings: Settings, registry: Registry) -> P
     data = validator.options("data", DataOptions, early.get("data", {}))
     columns = validator.roles(early.get("columns", {}))
     validator.finish()
-    return Plan(data, columns, True, lambda p: Validator(registry).recipe(tables_over(base(p))))
+    return Plan(data, columns, True, lambda shape: evolve(recipe_over(base(shape)), adaptive=True))
+
+
+def _leaves_to(threshold: str, tables: Tables, settings: Settings, registry: Registry) -> bool:
+    """Whether the recipe has no [threshold], or names an option of this strategy and no `use`."""
+    own = tables.get("threshold", {})
+    given = {key.removeprefix("threshold.") for key in settings if key.startswith("threshold.")}
+    if isinstance(own, Mapping) and "use" not in own:
+        given |= own.keys()
+    options = options_of(registry.find("threshold", threshold).value)
+    return not own or any(option.name in given for option in options)
 
 
 def _own_tables(source: RecipeSource, registry: Registry) -> Tables:
@@ -73,6 +97,10 @@ def _own_tables(source: RecipeSource, registry: Registry) -> Tables:
 
 
 def _base(name: object, registry: Registry) -> Tables | Callable[[Profile], Mapping[str, Any]]:
+    """A named recipe. A detector's name stands for the recipe of that detector alone."""
+    kinds = [kind for kind in DETECTORS if registry.has(kind, str(name))]
+    if kinds and not registry.has("recipe", str(name)):
+        return {kinds[0]: {"use": name}}
     named = registry.find("recipe", str(name)).value
     return named if callable(named) else read_recipe(Path(named))
 

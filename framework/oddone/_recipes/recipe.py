@@ -5,21 +5,24 @@ from typing import Any
 
 import attrs
 import tomli_w
-from attrs import frozen
+from attrs import field, frozen
 
-from oddone._tables.encoding import EncodeOptions
-from oddone._tables.options import DataOptions
-from oddone._tables.schema import Role
-from oddone.contracts import option, within
+from oddone._files.options import DataOptions, Role
+from oddone._recipes.components import views_of
+from oddone._rows.options import EncodeOptions
+from oddone._rows.protocols import RowKind
+from oddone.contracts import KINDS, InputError, option, within
+from oddone.contracts._kinds import DETECTORS
 
 Tables = dict[str, Any]
+REPEATING = ("membership", *DETECTORS)
 
 
 @frozen(kw_only=True)
 class EnsembleOptions:
-    """Averages each compressor over resamples, shifted bins and column subsets."""
+    """Averages each detector over resamples, shifted bins and column subsets."""
 
-    members: int = option(1, "The codes to average. The first sees all the data.", within(1, 200))
+    members: int = option(1, "The fits to average. The first sees all the data.", within(1, 200))
     rows: float = option(0.7, "The share of the rows that each other one sees.", within(0, 1, "(]"))
     columns: float = option(0.7, "The share of the columns or items.", within(0, 1, "(]"))
     shift_bins: bool = option(True, "Whether its bins are shifted by a random part of a bin.")
@@ -54,6 +57,18 @@ class Step:
     component: Any
     weight: float = 1.0
 
+    def view_of(self, schema: RowKind) -> type:
+        """The view in which the component is given rows of this kind."""
+        wanted = views_of(type(self.component)) or (KINDS[self.kind].view,)
+        for view in wanted:
+            if view in schema.views:
+                return view
+        takes = " or ".join(view.__name__ for view in wanted if view)
+        raise InputError(
+            f'The {self.kind} "{self.use}" needs rows as a {takes}, but the data is read as '
+            f"{schema.name}. Choose another recipe."
+        )
+
     def to_dict(self, weighted: bool = False) -> Tables:
         weight = {"weight": self.weight} if weighted else {}
         return {"use": self.use, **weight, **_given(self.component)}
@@ -71,6 +86,12 @@ class Recipe:
     ensemble: EnsembleOptions
     calibrate: CalibrateOptions
     threshold: Step
+    adaptive: bool = field(default=False, eq=False)
+    """Whether a named recipe chose it to suit the data."""
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return (*self.memberships, *self.detectors, self.threshold)
 
     def to_dict(self) -> Tables:
         """The recipe's tables, as a mapping that `oddone.fit` accepts."""
@@ -78,13 +99,11 @@ class Recipe:
         data = {key: value for key, value in _given(self.data).items() if value != unset.get(key)}
         tables: Tables = {"data": data, "columns": dict(self.columns)}
         tables["encode"] = _given(self.encode)
-        for kind in ("membership", "compressor", "boundary"):
-            weighted = kind != "membership" and len(self.detectors) > 1
-            steps = [
-                s.to_dict(weighted) for s in self.memberships + self.detectors if s.kind == kind
-            ]
+        for kind in REPEATING:
+            weighted = kind in DETECTORS and len(self.detectors) > 1
+            steps = [s.to_dict(weighted) for s in self.steps if s.kind == kind]
             tables[kind] = steps[0] if len(steps) == 1 else steps
-        if tables["compressor"] and self.ensemble.members > 1:
+        if self.ensemble.members > 1:
             tables["ensemble"] = _given(self.ensemble)
         holdout = self.calibrate.holdout
         tables["calibrate"] = {"holdout": holdout} if holdout else {"folds": self.calibrate.folds}

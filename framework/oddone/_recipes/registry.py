@@ -5,23 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import attrs
 import pluggy
 
-from oddone._recipes.components import nearest, options_of
-from oddone.contracts import InputError, _hooks
+from oddone._recipes.components import options_of
+from oddone._text import among_options
+from oddone.contracts import KINDS, InputError, _hooks
 
-Kind: TypeAlias = Literal["compressor", "membership", "boundary", "threshold"]
-
-HOOKS = {
-    "compressor": "oddone_compressors",
-    "membership": "oddone_membership_generators",
-    "boundary": "oddone_boundary_learners",
-    "threshold": "oddone_threshold_strategies",
-    "recipe": "oddone_recipes",
-}
+HOOKS = {name: kind.hook for name, kind in KINDS.items()} | {"recipe": "oddone_recipes"}
 UNPACKAGED = "(unpackaged)"
 
 
@@ -56,10 +49,9 @@ class Registry:
             for entry in entries:
                 self._claims[entry.kind, entry.name].append(entry)
 
-    def register(self, kind: Kind, name: str, component: type) -> None:
+    def register(self, kind: str, name: str, component: type) -> None:
         """Add an unpackaged component. It replaces an earlier one, as when a cell is run again."""
-        if kind not in HOOKS or kind == "recipe":  # type: ignore[comparison-overlap]
-            raise InputError(f'"{kind}" is no kind.{nearest(kind, set(HOOKS) - {"recipe"})}')
+        check_kind(kind)
         _check_component(name, component)
         for entry in self._claims.get((kind, name), []):
             if entry.distribution != UNPACKAGED:
@@ -79,10 +71,15 @@ class Registry:
             raise InputError(f'The {kind} "{name}" is claimed by both {rivals}. Uninstall one.')
         if claims:
             return claims[0]
-        if others := [other for other in HOOKS if other != "recipe" and self.has(other, name)]:
+        if others := [other for other in KINDS if self.has(other, name)]:
             raise InputError(f'"{name}" is a {others[0]}, not a {kind}.')
-        hint = nearest(name, (entry.name for entry in self.entries(kind)))
+        hint = among_options(name, (entry.name for entry in self.entries(kind)))
         raise InputError(" ".join([f'There is no {kind} "{name}".{hint}', *self.failures]))
+
+
+def check_kind(kind: str) -> None:
+    if kind not in KINDS:
+        raise InputError(f'"{kind}" is no kind of component.{among_options(kind, KINDS)}')
 
 
 def _published(plugin: object, distribution: str, version: str) -> Iterator[Entry]:

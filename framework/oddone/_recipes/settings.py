@@ -1,31 +1,14 @@
-"""Applies `--set TABLE.KEY=VALUE` to a recipe's tables."""
+"""Applies settings, such as threshold.rate = 0.05, to a recipe's tables."""
 
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
 from oddone._recipes.components import options_of
-from oddone._recipes.recipe import Tables
+from oddone._recipes.recipe import REPEATING, Tables
 from oddone._recipes.registry import Registry
-from oddone._recipes.validation import REPEATING
 from oddone.contracts import InputError
 
 Settings = Mapping[str, Any]
-
-
-def parse_value(text: str) -> Any:
-    """A TOML value, or else the text itself, so that words need no quotes."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        return text
-
-
-def split_setting(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f'"{text}" must look like TABLE.KEY=VALUE, as in threshold.rate=0.05.')
-    return key.strip(), value
 
 
 def apply_settings(tables: Tables, settings: Settings, registry: Registry) -> Tables:

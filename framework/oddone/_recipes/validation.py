@@ -5,13 +5,15 @@ from typing import Any, get_args
 
 import attrs
 
-from oddone._recipes.components import Option, nearest, options_of
+from oddone._files.options import DataOptions, Role
+from oddone._recipes import defaults
+from oddone._recipes.components import Option, options_of
 from oddone._recipes.recipe import CalibrateOptions, EnsembleOptions, Recipe, Step, Tables
 from oddone._recipes.registry import Registry
-from oddone._tables.encoding import EncodeOptions
-from oddone._tables.options import DataOptions
-from oddone._tables.schema import Role
-from oddone.contracts import InputError
+from oddone._rows.options import EncodeOptions
+from oddone._text import among_options
+from oddone.contracts import KINDS, InputError
+from oddone.contracts._kinds import DETECTORS
 
 OPTION_TABLES: dict[str, type] = {
     "data": DataOptions,
@@ -19,9 +21,7 @@ OPTION_TABLES: dict[str, type] = {
     "ensemble": EnsembleOptions,
     "calibrate": CalibrateOptions,
 }
-REPEATING = ("membership", "compressor", "boundary")
-TABLES = (*OPTION_TABLES, *REPEATING, "columns", "threshold")
-DEFAULT_THRESHOLD = "conformal"
+TABLES = (*OPTION_TABLES, *KINDS, "columns")
 MAX_REPEATS = 50
 _MAX_SHOWN = 20
 
@@ -55,7 +55,7 @@ class Validator:
         faults = len(self.faults)
         for name, value in given.items():
             if name not in known:
-                self.fault(f"{key}.{name}", f"no such option.{nearest(name, known)}")
+                self.fault(f"{key}.{name}", f"no such option.{among_options(name, known)}")
             elif not (value is None and known[name].default is None):
                 values[name] = self._value(key, component, known[name], value)
         for name, option in known.items():
@@ -84,13 +84,15 @@ class Validator:
         roles = self.table("columns", table)
         for name, role in roles.items():
             if role not in get_args(Role):
-                self.fault(f"columns.{name}", f"no such role.{nearest(str(role), get_args(Role))}")
+                self.fault(
+                    f"columns.{name}", f"no such role.{among_options(str(role), get_args(Role))}"
+                )
         return roles
 
     def step(self, kind: str, key: str, table: object) -> Step:
         given = self.table(key, table)
-        use = given.pop("use", DEFAULT_THRESHOLD if kind == "threshold" else None)
-        weight = given.pop("weight", 1.0) if kind in ("compressor", "boundary") else 1.0
+        use = given.pop("use", defaults.THRESHOLD if kind == "threshold" else None)
+        weight = given.pop("weight", 1.0) if kind in DETECTORS else 1.0
         if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 < weight < 1e9:
             self.fault(f"{key}.weight", "must be a number above 0.")
             weight = 1.0
@@ -117,16 +119,17 @@ class Validator:
     def recipe(self, tables: Tables) -> Recipe:
         for name in tables:
             if name not in TABLES:
-                self.fault(str(name), f"no such table.{nearest(str(name), TABLES)}")
+                self.fault(str(name), f"no such table.{among_options(str(name), TABLES)}")
         recipe = Recipe(
             **{k: self.options(k, cls, tables.get(k, {})) for k, cls in OPTION_TABLES.items()},
             columns=self.roles(tables.get("columns", {})),
             memberships=self.steps("membership", tables),
-            detectors=self.steps("compressor", tables) + self.steps("boundary", tables),
+            detectors=tuple(step for kind in DETECTORS for step in self.steps(kind, tables)),
             threshold=self.step("threshold", "threshold", tables.get("threshold", {})),
         )
         if not recipe.detectors:
-            self.fault("detector", 'add a [compressor], a [boundary] or extends = "auto".')
+            tables_of = ", a ".join(f"[{kind}]" for kind in DETECTORS)
+            self.fault("detector", f'add a {tables_of} or extends = "{defaults.RECIPE}".')
         if recipe.calibrate and recipe.calibrate.holdout and "folds" in tables["calibrate"]:
             self.fault("calibrate", "give folds or holdout, not both.")
         self.finish()

@@ -1,1 +1,1 @@
-"""What is written for people: the scores file and the HTML reports."""
+"""What is written for people: the lines of the scores file, and the HTML reports."""

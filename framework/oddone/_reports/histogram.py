@@ -1,6 +1,5 @@
 """The scores and their thresholds: Smets and Vreeken (2011), Figures 1 and 2."""
 
-import math
 from functools import partial
 from typing import Self
 
@@ -11,12 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from scipy.special import ndtr
 
-from oddone._fitting.model import Fitted
+from oddone._model.fitted import Fitted
+from oddone._recipes import defaults
+from oddone._recipes.registry import installed
 from oddone._reports import svg
 from oddone._reports.axis import Axis
-from oddone._reports.page import count, number, percent
+from oddone._reports.page import number, percent
 from oddone._reports.score_counts import ScoreCounts
-from oddone.contracts import FloatArray, Landscape, Threshold
+from oddone._text import counted
+from oddone.contracts import Calibration, Context, FloatArray, Landscape, Threshold
 
 CANTELLI_RATES = (0.1, 0.05, 0.01)
 # Of a panel's height: one row among a million must still show.
@@ -46,10 +48,10 @@ class Histogram:
 
     @classmethod
     def of(cls, fitted: Fitted, scored: ScoreCounts, own_rows: bool) -> Self:
-        state, threshold = fitted.state, fitted.threshold
+        held_out, threshold = fitted.held_out, fitted.threshold
         normal, odd = (
-            ScoreCounts.around(state.normal_scores).plus(scores, threshold.flags(scores))
-            for scores in (state.normal_scores, state.anomaly_scores)
+            ScoreCounts.around(held_out.normal).plus(scores, threshold.flags(scores))
+            for scores in (held_out.normal, held_out.anomalous)
         )
         panels = [Panel("This file", scored, svg.BLUE, svg.RED)]
         # Unlabelled training rows would show the same panel twice.
@@ -59,7 +61,7 @@ class Histogram:
             panels.append(
                 Panel("Known anomalies", odd, svg.PURPLE, svg.PURPLE, threshold.landscape)
             )
-        return cls(tuple(panels), state.normal_scores, threshold)
+        return cls(tuple(panels), held_out.normal, threshold)
 
     def axis(self, bins: int = _WIDE_BINS) -> Axis:
         marks = [panel.rows.quantile(0.95) for panel in self.panels if panel.rows.total >= _MANY]
@@ -75,10 +77,11 @@ class Histogram:
 
     def cantelli_lines(self, axis: Axis, room: float = 0.035) -> dict[float, float]:
         """Where Cantelli's bound gives each rate. Each needs `room`, a share of the axis."""
-        mean, deviation = self.normal.mean(), self.normal.std()
+        strategy = installed().find("threshold", defaults.REPORT_THRESHOLD).value
+        tied = self.normal.std() <= 1e-9 * abs(self.normal.mean())
         lines, taken = {}, [float(axis.place(self.threshold.value))]
-        for rate in CANTELLI_RATES if deviation > 1e-9 * abs(mean) else ():
-            score = float(mean + math.sqrt(1 / rate - 1) * deviation)
+        for rate in () if tied else CANTELLI_RATES:
+            score = strategy(rate=rate).fit(Calibration(self.normal), Context()).value
             place = float(axis.place(score))
             if place < axis.bins and all(abs(place - other) > axis.bins * room for other in taken):
                 lines[rate] = score
@@ -121,7 +124,7 @@ class Histogram:
 
 
 def _caption(panel: Panel) -> str:
-    return f"{panel.name}: {count(panel.rows.total, 'row')}, {panel.rows.flagged:,} flagged"
+    return f"{panel.name}: {counted(panel.rows.total, 'row')}, {panel.rows.flagged:,} flagged"
 
 
 def _draw_panel(plot: Axes, panel: Panel, axis: Axis, threshold: float) -> None:

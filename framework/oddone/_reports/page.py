@@ -6,7 +6,8 @@ from typing import Any
 
 import jinja2
 
-from oddone._text import printable
+from oddone._text import counted
+from oddone.contracts import printable
 
 _LONGEST_TEXT = 600
 
@@ -23,10 +24,6 @@ def percent(share: float) -> str:
     """Two digits, or as many as keep a share that is short of the whole below 100%."""
     digits = 2 if not 0.99 < share < 1 else 2 + math.floor(-math.log10(1 - share))
     return f"{float(f'{100 * share:.{digits}g}'):.10f}".rstrip("0").rstrip(".") + "%"
-
-
-def count(amount: int, noun: str = "") -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}" if noun else f"{amount:,}"
 
 
 def cut(text: object, length: int = _LONGEST_TEXT) -> str:
@@ -50,7 +47,7 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
         finalize=_plain,
     )
-    environment.filters.update(number=number, percent=percent, count=count, cut=cut, zip=zip)
+    environment.filters.update(number=number, percent=percent, count=counted, cut=cut, zip=zip)
     return environment.get_template(template).render(values)
 
 

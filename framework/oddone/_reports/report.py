@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddone._explain import Explainer, Explanation
-from oddone._explain.records import NamedPattern
-from oddone._fitting.model import Fitted
-from oddone._fitting.verdicts import Verdicts
+from oddone._explain.explainer import Explainer
+from oddone._explain.records import Explanation, NamedPattern
+from oddone._model.fitted import Fitted
+from oddone._model.verdicts import Verdicts
 from oddone._reports.listed_rows import ListedRow
 from oddone._reports.score_counts import ScoreCounts
 from oddone.contracts import BoolArray, Context
@@ -26,7 +26,7 @@ _CHANCE = 0.05
 class Report:
     def __init__(self, fitted: Fitted, explainer: Explainer, title: str) -> None:
         self._fitted, self._explainer, self._title = fitted, explainer, title
-        self._scored = ScoreCounts.around(fitted.state.normal_scores)
+        self._scored = ScoreCounts.around(fitted.held_out.normal)
         self._flagged: list[ListedRow] = []
         self._nearest: list[ListedRow] = []
         self._suspects: dict[int, ListedRow] = {}
@@ -42,9 +42,9 @@ class Report:
         if not self._flagged:
             self._nearest = _oddest(self._nearest, verdicts, table, ~flags, NEAREST)
         # Only training rows are judged by the folds' models.
-        self._own_rows = verdicts.judges[0].scorer is not self._fitted.state.scorer
+        self._own_rows = verdicts.judges[0] is not self._fitted
         if self._own_rows:
-            doubted = table["row"].isin(self._fitted.state.suspect_labels[:SUSPECTS])
+            doubted = table["row"].isin(self._fitted.suspect_labels[:SUSPECTS])
             suspects = ListedRow.some(verdicts, table, np.flatnonzero(doubted))
             self._suspects |= {suspect.row: suspect for suspect in suspects}
 
@@ -67,9 +67,7 @@ class Report:
             identifiers=self._identifiers,
             rows=rows,
             explanations=self._explain(rows[:EXPLAINED], context),
-            suspects={
-                row: self._suspects.get(row) for row in fitted.state.suspect_labels[:SUSPECTS]
-            },
+            suspects={row: self._suspects.get(row) for row in fitted.suspect_labels[:SUSPECTS]},
             patterns=self._main_patterns(),
             **_model_facts(fitted),
         )
@@ -78,7 +76,7 @@ class Report:
         """Whether normal rows alone might give so many flags, given the held-out rows' flags."""
         from scipy.special import betainc
 
-        scored, normal = self._scored, self._fitted.state.normal_scores
+        scored, normal = self._scored, self._fitted.held_out.normal
         alarms = int(self._fitted.threshold.flags(normal).sum())
         # If both have one rate, each flag falls among the scored rows with their share's chance.
         share = scored.total / (scored.total + len(normal))
@@ -111,12 +109,12 @@ def _oddest(
 
 
 def _model_facts(fitted: Fitted) -> dict[str, Any]:
-    roles, scorer = defaultdict(list), fitted.state.scorer
-    for column in fitted.state.schema.columns:
-        roles[column.role].append(column.name)
+    roles, blend = defaultdict(list), fitted.blend
+    for name, role in fitted.schema.roles.items():
+        roles[role].append(name)
     return {
         "roles": roles,
         "recipe": str(fitted.recipe).split("\n"),
-        "detectors": [detector.use for detector in scorer.detectors],
-        "cover_is_score": scorer.in_bits and len(scorer.detectors[0].members) == 1,
+        "detectors": [detector.use for detector in blend.detectors],
+        "cover_is_score": blend.in_bits and len(blend.detectors[0].members) == 1,
     }

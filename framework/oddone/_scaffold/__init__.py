@@ -7,24 +7,17 @@ from pathlib import Path
 
 import jinja2
 
-from oddone._recipes.components import nearest
-from oddone._recipes.registry import HOOKS, installed
-from oddone.contracts import InputError
+from oddone._files.outputs import StrPath
+from oddone._recipes.registry import HOOKS, check_kind, installed
+from oddone.contracts import KINDS, InputError
 
-_PROTOCOLS = {
-    "compressor": "Compressor",
-    "membership": "MembershipGenerator",
-    "boundary": "BoundaryLearner",
-    "threshold": "ThresholdStrategy",
-}
 # Up to this length, every generated line stays as ruff would format it.
 _MAX_LENGTH = 40
 
 
-def new_plugin(name: str, kind: str, parent: Path) -> Path:
-    """Write the folder `parent / name`, whole or not at all, and return it."""
-    if kind not in _PROTOCOLS:
-        raise InputError(f'"{kind}" is no kind of component.{nearest(kind, _PROTOCOLS)}')
+def new_plugin(name: str, kind: str = "compressor", parent: StrPath = ".") -> Path:
+    """Start a plugin in the folder `parent / name`, with a working component and its tests."""
+    check_kind(kind)
     if len(name) > _MAX_LENGTH or not re.fullmatch(r"[A-Za-z]([-_]?[A-Za-z0-9])*", name):
         raise InputError(
             f"{name!r:.60} cannot name a plugin. Use up to {_MAX_LENGTH} ASCII letters and digits, "
@@ -32,7 +25,7 @@ def new_plugin(name: str, kind: str, parent: Path) -> Path:
         )
     words = re.split("[-_]", re.sub(r"(?i)^oddone[-_](?=[a-z])", "", name))
     package = "_".join(["oddone", *words]).lower()
-    folder = parent / name
+    folder = Path(parent, name)
     if folder.exists():
         raise InputError(f"{folder} exists already. Choose another name, or move it away.")
     _refuse_if_taken(name, package)
@@ -77,7 +70,7 @@ def _render(name: str, kind: str, package: str, cls: str) -> dict[str, str]:
         "distribution": package.replace("_", "-"),
         "cls": cls,
         "hook": HOOKS[kind],
-        "protocol": _PROTOCOLS[kind],
+        "protocol": KINDS[kind].protocol.__name__,
     }
     return {f"src/{package}/py.typed": ""} | {
         path: templates.get_template(f"{source}.jinja").render(values)

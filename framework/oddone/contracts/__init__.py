@@ -8,29 +8,36 @@ from oddone.contracts._components import (
     CoveringCode,
     MembershipGenerator,
     Pattern,
+    RowLimited,
+    SharingRecord,
     SizedCode,
 )
-from oddone.contracts._context import Context, Monitor
+from oddone.contracts._context import Context, Monitor, printable
 from oddone.contracts._data import (
     BoolArray,
     Features,
     FloatArray,
     IntArray,
     Labels,
+    Table,
+    TableColumn,
     Transactions,
 )
 from oddone.contracts._errors import InputError
 from oddone.contracts._hooks import NamedRecipe, Profile, hookimpl
+from oddone.contracts._kinds import KINDS
 from oddone.contracts._options import above, at_least, option, within
 from oddone.contracts._thresholds import (
     Calibration,
     KnownAnomaly,
     Landscape,
+    RatedStrategy,
     Threshold,
     ThresholdStrategy,
 )
 
 __all__ = [
+    "KINDS",
     "BoolArray",
     "Boundary",
     "BoundaryLearner",
@@ -51,7 +58,12 @@ __all__ = [
     "NamedRecipe",
     "Pattern",
     "Profile",
+    "RatedStrategy",
+    "RowLimited",
+    "SharingRecord",
     "SizedCode",
+    "Table",
+    "TableColumn",
     "Threshold",
     "ThresholdStrategy",
     "Transactions",
@@ -59,5 +71,6 @@ __all__ = [
     "at_least",
     "hookimpl",
     "option",
+    "printable",
     "within",
 ]

@@ -4,17 +4,17 @@ A component is a frozen attrs class whose fields are its recipe options. Its `fi
 attrs record of arrays, plain values, tuples and other such records. The core saves that record, and
 finds its class again from the return annotation of `fit`.
 
-A detector that grows faster than its input declares an option `max_rows`. The core then fits it
-on a seeded subset of that size, and says so.
+The annotation of the first argument of `fit` names the view in which the component and its record
+are given rows. Without one, a compressor gets `Transactions`, and the others `Features`.
 """
 
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from attrs import frozen
 
 from oddone.contracts._context import Context
-from oddone.contracts._data import Features, FloatArray, IntArray, Labels, Transactions
+from oddone.contracts._data import FloatArray, IntArray, Labels
 
 
 @frozen
@@ -30,7 +30,7 @@ class Pattern:
 class Code(Protocol):
     """A fitted compressor."""
 
-    def bits(self, data: Transactions) -> FloatArray:
+    def bits(self, data: Any, /) -> FloatArray:
         """Each row's finite encoded length, from that row alone, whatever its weight."""
 
 
@@ -54,26 +54,47 @@ class CoveringCode(Code, Protocol):
         """Disjoint patterns that make up the row exactly. Their bits sum to the row's."""
 
 
-class Compressor(Protocol):
-    """Learns a code from weighted transactions."""
+@runtime_checkable
+class SharingRecord(Protocol):
+    """A code or boundary that says which parts of a row make it odd. Reasons then name those."""
 
-    def fit(self, data: Transactions, context: Context) -> Code: ...
+    def shares(self, data: Any, /) -> FloatArray:
+        """Each part's share of its row's score; higher is odder.
+
+        For a `Table`, a line for each row and a column for each column. For `Transactions`, one
+        value for each entry of `items`. `Features` are no parts, so their shares are not used.
+        """
+
+
+@runtime_checkable
+class RowLimited(Protocol):
+    """A detector that grows faster than its input. The core fits it on a subset, and says so."""
+
+    @property
+    def max_rows(self) -> int | None:
+        """The size of the seeded subset, or None for all rows."""
+
+
+class Compressor(Protocol):
+    """Learns a code from weighted rows."""
+
+    def fit(self, data: Any, context: Context, /) -> Code: ...
 
 
 class MembershipGenerator(Protocol):
     """Judges how normal each row is. It may also change labels."""
 
-    def fit(self, features: Features, labels: Labels, context: Context) -> Labels: ...
+    def fit(self, data: Any, labels: Labels, context: Context, /) -> Labels: ...
 
 
 class Boundary(Protocol):
     """A fitted boundary learner."""
 
-    def distances(self, features: Features) -> FloatArray:
+    def distances(self, data: Any, /) -> FloatArray:
         """Each row's finite score, from that row alone; higher is odder."""
 
 
 class BoundaryLearner(Protocol):
-    """Learns a boundary from features and labels, of which at least one is normal."""
+    """Learns a boundary from rows and labels, of which at least one is normal."""
 
-    def fit(self, features: Features, labels: Labels, context: Context) -> Boundary: ...
+    def fit(self, data: Any, labels: Labels, context: Context, /) -> Boundary: ...

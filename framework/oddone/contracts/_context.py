@@ -1,8 +1,9 @@
 """Randomness, progress, notes and the thread budget, in one argument."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 import numpy as np
@@ -12,13 +13,26 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+# Control characters steer a terminal, and the bidirectional marks reorder a line.
+_STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """A note or a user's text as one line that a terminal shows and does not obey."""
+    return _STEERING.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
 class Monitor:
     """Hears of progress and notes. This one shows nothing; subclass it to show them."""
 
-    @contextmanager
-    def progress(self, description: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    command_line = False
+    """Whether messages name flags, such as --label, in place of Python's arguments."""
+
+    def progress(
+        self, description: str, total: float | None
+    ) -> AbstractContextManager[Callable[[float], None]]:
         """Follow one piece of work, through a function that takes the amount just done."""
-        yield lambda amount: None
+        return nullcontext(lambda amount: None)
 
     def note(self, message: str) -> None:
         """Hear one sentence that the user should read."""

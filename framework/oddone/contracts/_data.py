@@ -1,8 +1,8 @@
-"""What components are given: transactions, features and labels."""
+"""What components are given: the views of the rows, and their labels."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from attrs import Factory, field, frozen
@@ -30,6 +30,9 @@ def _bools(values: ArrayLike) -> BoolArray:
     return np.require(values, np.bool_, ["C", "W"])
 
 
+_ONES = Factory(lambda view: np.ones(len(view)), takes_self=True)
+
+
 @frozen(eq=False)
 class Transactions:
     """Weighted rows of items. Row `r` is `items[indptr[r]:indptr[r + 1]]`, ascending, maybe empty.
@@ -41,10 +44,7 @@ class Transactions:
     indptr: IntArray = field(converter=_int64)
     items: IntArray = field(converter=_int32)
     n_items: int
-    weights: FloatArray = field(
-        default=Factory(lambda self: np.ones(len(self.indptr) - 1), takes_self=True),
-        converter=_floats,
-    )
+    weights: FloatArray = field(default=_ONES, converter=_floats)
     """How many times each row counts: a positive multiple of 1/16."""
     columns: IntArray = field(
         default=Factory(lambda self: np.full(self.n_items, -1), takes_self=True), converter=_int32
@@ -104,9 +104,55 @@ class Features:
         converter=_bools,
     )
     """Which features are indicators."""
+    weights: FloatArray = field(default=_ONES, converter=_floats)
+    """For a compressor, how many times each row counts. A boundary is given `Labels`."""
 
     def __len__(self) -> int:
         return len(self.values)
+
+
+@frozen(eq=False)
+class TableColumn:
+    """One column of a `Table`."""
+
+    name: str
+    role: Literal["number", "category", "date"]
+    values: FloatArray = field(converter=_floats)
+    """A number in its own unit, a date as days since 1970, or a place in `categories`.
+
+    A blank is NaN. When scoring, a stray word among numbers or dates is infinity.
+    """
+    categories: tuple[str, ...] = ()
+    """Each category's spelling. Those of the training file come first, and keep their places when
+    scoring; any that are new follow. The rows at hand need not hold them all."""
+    unit: str = ""
+    """What was written beside each number, such as kg or $."""
+
+    def spellings(self) -> list[str | None]:
+        """Each row's category, with None for a blank."""
+        return [None if np.isnan(place) else self.categories[int(place)] for place in self.values]
+
+
+@frozen(eq=False)
+class Table:
+    """Weighted rows as named, typed columns, with nothing binned, scaled or pooled.
+
+    The columns are the modelled ones, in one order for fitting and scoring alike.
+    """
+
+    columns: tuple[TableColumn, ...]
+    weights: FloatArray = field(default=_ONES, converter=_floats)
+    """For a compressor, how many times each row counts: a positive multiple of 1/16."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getitem__(self, name: str) -> TableColumn:
+        return {column.name: column for column in self.columns}[name]
+
+
+View: TypeAlias = Transactions | Features | Table
+"""The forms in which a component may ask for rows, by annotating the first argument of `fit`."""
 
 
 @frozen(eq=False)

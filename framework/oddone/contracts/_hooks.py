@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import pluggy
-from attrs import frozen
+from attrs import Factory, field, frozen
 
 from oddone.contracts._components import BoundaryLearner, Compressor, MembershipGenerator
 from oddone.contracts._thresholds import ThresholdStrategy
@@ -29,6 +29,8 @@ class Profile:
     """Columns of categories or dates."""
     items: int = 0
     """Distinct items in baskets, or distinct categories over all columns."""
+    features: int = field(default=Factory(lambda self: self.numbers + self.items, takes_self=True))
+    """How many columns the `Features` view has, once rare categories and items are pooled."""
     baskets: bool = False
     even_length: bool = True
     """Whether all rows hold equally many items, as in a table saved as transactions."""

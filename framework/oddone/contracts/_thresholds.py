@@ -1,7 +1,7 @@
 """The Protocol of threshold strategies, what they are shown and what they return."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from attrs import field, frozen
@@ -74,3 +74,11 @@ class ThresholdStrategy(Protocol):
     """Sets a threshold."""
 
     def fit(self, calibration: Calibration, context: Context) -> Threshold: ...
+
+
+@runtime_checkable
+class RatedStrategy(ThresholdStrategy, Protocol):
+    """A strategy with an option `rate`. Where that is "auto", a model keeps the rate it reached."""
+
+    @property
+    def rate(self) -> float | str: ...

@@ -1,8 +1,8 @@
 """The conformance suite: what the core takes for granted of each kind of component."""
 
 from collections.abc import Callable
-from typing import Literal
 
+from oddone.contracts import KINDS
 from oddone.testing._boundaries import BoundarySuite
 from oddone.testing._compressors import CompressorSuite
 from oddone.testing._memberships import MembershipSuite
@@ -12,16 +12,11 @@ from oddone.testing._thresholds import ThresholdSuite
 __all__ = ["checks"]
 
 _SUITES: dict[str, type[Suite]] = {
-    "compressor": CompressorSuite,
-    "membership": MembershipSuite,
-    "boundary": BoundarySuite,
-    "threshold": ThresholdSuite,
+    suite.kind: suite for suite in (CompressorSuite, MembershipSuite, BoundarySuite, ThresholdSuite)
 }
 
 
-def checks(
-    component: object, *, kind: Literal["compressor", "membership", "boundary", "threshold"]
-) -> list[Callable[[], None]]:
+def checks(component: object, *, kind: str) -> list[Callable[[], None]]:
     """The checks for a component, given as an instance with the options to test.
 
     Each is a named function of no arguments that raises if the component breaks its contract:
@@ -32,8 +27,8 @@ def checks(
 
     Later versions may add checks and rename them.
     """
-    if kind not in _SUITES:
-        raise ValueError(f"kind must be one of {', '.join(_SUITES)}, not {kind!r}")
+    if kind not in KINDS:
+        raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
     if isinstance(component, type):
         raise TypeError(f"checks takes an instance: pass {component.__name__}(), not the class")
     suite = _SUITES[kind](component)

@@ -12,7 +12,7 @@ from oddone.testing._suite import require
 
 
 class BoundarySuite(DetectorSuite, LabelledSuite):
-    method = "distances"
+    kind = "boundary"
 
     def sample(self) -> tuple[Features, Labels]:
         return samples.labelled()

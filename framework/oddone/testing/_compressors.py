@@ -19,7 +19,7 @@ def _rows(rows: Iterable[Iterable[int]]) -> Transactions:
 
 
 class CompressorSuite(DetectorSuite):
-    method = "bits"
+    kind = "compressor"
 
     def sample(self) -> tuple[Transactions]:
         return (_rows(baskets(200)),)

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from oddone._recipes.components import record_type
-from oddone.contracts import FloatArray
+from oddone.contracts import KINDS, FloatArray
 from oddone.testing._suite import Suite, left_unchanged, reloaded, require, require_same
 
 
 class DetectorSuite(Suite):
-    method: str
-    """The name of the record's method that scores rows."""
+    @property
+    def method(self) -> str:
+        return str(KINDS[self.kind].scores)
 
     @abstractmethod
     def probes(self, rows: Iterable[int] | None = None) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from oddone._storage.records import pack_record, unpack_record
+from oddone._model.records import pack_record, unpack_record
 from oddone.contracts import Context, FloatArray, InputError
 
 
@@ -58,6 +58,8 @@ def left_unchanged(*inputs: Any) -> Iterator[None]:
 
 
 class Suite(ABC):
+    kind: str
+
     def __init__(self, component: Any) -> None:
         self.component = component
 
@@ -103,8 +105,8 @@ class Suite(ABC):
         def state() -> bytes:
             return pickle.dumps((random.getstate(), np.random.get_state()))
 
-        # The first fit may import libraries that draw. Ours then exposes a reseeding fit.
-        self.fit()
+        self.fit()  # The first fit may import libraries that draw random numbers.
+        # Move the generators on, or a fit that seeds them would seem to have left them alone.
         random.random()
         np.random.random()
         before = state()

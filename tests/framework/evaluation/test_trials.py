@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddone._api.training import read
 from oddone._evaluation.trials import Design, flipped, trials_of
-from oddone._fitting.tasks import Relay
+from oddone._notes import Relay
 from oddone._recipes.plan import make_plan
 from oddone._recipes.registry import installed
 from oddone.contracts import Context, InputError
@@ -17,7 +16,7 @@ def trials(classes, normal=("a",), seed=0, **design):
     frame = numbers(len(classes)).assign(label=[letter.strip() for letter in classes])
     plan = make_plan("nndd", {"data.label": "label", "data.normal": list(normal)}, installed())
     relay = Relay()
-    training = read(frame, plan, None, Context())[0]
+    training = plan.read(frame, None, Context())
     return trials_of(training, Design(**design), Context(seed, 1, relay)), " ".join(relay.notes)
 
 

@@ -143,7 +143,7 @@ def test_in_a_blend_the_reason_is_the_loudest_detectors():
 
 
 def test_never_is_said_only_when_every_normal_row_was_kept(monkeypatch):
-    monkeypatch.setattr("oddone._fitting.fit._MAX_USUAL_ROWS", 100)
+    monkeypatch.setattr("oddone._training.fit._MAX_USUAL_ROWS", 100)
     reason = oddone.fit(animals(), "oc3").explain(cat(call="moo"))[0].reason
     assert "is rare with" in reason
     assert "sampled normal rows" in reason

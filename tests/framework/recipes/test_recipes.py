@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddone import InputError
+from oddone._cli.options import parse_value
 from oddone._recipes.plan import MAX_BYTES, make_plan
 from oddone._recipes.registry import installed
-from oddone._recipes.settings import parse_value
 from oddone.contracts import Profile
 from samples import NAMED_RECIPES
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 import oddone
-from oddone._api.results import deliver
-from oddone._api.scoring import verdicts_of
+from oddone._api.delivery import deliver
+from oddone._model.model_file import read_model
+from oddone._model.verdicts import verdicts_of
 from oddone._recipes.registry import installed
-from oddone._storage.model_file import read_model
 from oddone.contracts import Context
 
 FRUIT = [("lemon", "yellow", "sour"), ("cherry", "red", "sweet"), ("lime", "green", "sour")]

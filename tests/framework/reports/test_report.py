@@ -11,14 +11,14 @@ import pytest
 from click.testing import CliRunner
 
 from framework.reports.reporting import fit, fruit, report, words
-from oddone._api.results import deliver
+from oddone._api.delivery import deliver
 from oddone._cli import main
-from oddone._explain import Explainer
-from oddone._fitting.verdicts import judge
+from oddone._explain.explainer import Explainer
+from oddone._model.verdicts import judge
 from oddone._reports.listed_rows import ListedRow
 from oddone._reports.report import Report
-from oddone._reports.scores_file import scores_table
-from oddone._tables.reading import read_batches
+from oddone._reports.scores_table import scores_table
+from oddone._rows.kinds import read_batches
 from oddone.contracts import Context
 
 
@@ -33,7 +33,7 @@ def path(tmp_path):
 
 
 def stream(fitted, data, size):
-    batches = read_batches(data, fitted.state.schema, fitted.recipe.data, Context(), size)
+    batches = read_batches(data, fitted.schema, fitted.recipe.data, Context(), size)
     return (judge(fitted, batch, Context()) for batch in batches)
 
 

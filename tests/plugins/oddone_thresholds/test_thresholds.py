@@ -4,7 +4,7 @@ from attrs import frozen
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddone._fitting.tasks import Relay
+from oddone._notes import Relay
 from oddone.contracts import Calibration, Context, InputError
 from oddone_thresholds import oddone_threshold_strategies
 

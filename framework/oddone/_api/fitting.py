@@ -1,0 +1,96 @@
+"""Fitting a model, running a recipe, and loading a model."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from oddone._api.delivery import Destinations
+from oddone._api.job import aligned, job, with_data
+from oddone._api.model import Model, Summary
+from oddone._files.outputs import Outputs, StrPath
+from oddone._model.model_file import read_model, write_model
+from oddone._model.verdicts import verdicts_of
+from oddone._recipes import defaults
+from oddone._recipes.plan import Plan, RecipeSource, make_plan
+from oddone._recipes.registry import installed
+from oddone._training.fit import TrainingRun, fit_model
+from oddone.contracts import Context, InputError
+
+
+def fit(
+    data: Any,
+    recipe: RecipeSource = defaults.RECIPE,
+    *,
+    labels: Any = None,
+    label: str | None = None,
+    normal: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    out: StrPath | None = None,
+    report: StrPath | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Model:
+    """Fit and calibrate a recipe: a name, a path, a mapping or a Recipe.
+
+    `data` is a DataFrame (pandas or polars), an Arrow table, an array, a sparse matrix, a list of
+    baskets or a path. `labels` is true for each anomaly; or `label` names a column, and `normal`
+    its normal values. `settings` change the recipe, as in `{"threshold.rate": 0.05}`. `jobs` is
+    the number of threads, all cores by default. The model is also saved to `out`, and `report`
+    judges the training rows, out of fold.
+    """
+    with job(seed, jobs) as context:
+        settings = with_data(settings, label=label, normal=normal, ignore=ignore)
+        plan = make_plan(recipe, settings, installed())
+        with Outputs([data, recipe, plan.data.label_file]) as outputs:
+            draft, destinations = out and outputs.draft(out), Destinations(outputs, None, report)
+            trained = _train(data, plan, aligned(labels, data), context)
+            if draft:
+                write_model(trained.fitted, Path(draft))
+            if report:
+                destinations.deliver(trained.fitted, [trained.out_of_fold(context)], data, context)
+    return Model(trained.fitted)
+
+
+def run(
+    recipe: RecipeSource,
+    out: StrPath = "oddone-out",
+    *,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Summary:
+    """Fit and score the data that a recipe names, into scores.csv, report.html and model.oddone.
+
+    Without a test file, the training rows are judged, each by a model that never saw it.
+    """
+    with job(seed, jobs) as context:
+        plan = make_plan(recipe, settings or {}, installed())
+        train, test = plan.data.train, plan.data.test
+        if train is None:
+            raise InputError('The recipe names no data. Add train = "FILE" under [data].')
+        if test and not Path(test).exists():
+            raise InputError(f"The test file {test} does not exist.")
+        with Outputs([recipe, train, test, plan.data.label_file]) as outputs:
+            destinations = Destinations(outputs, Path(out, "scores.csv"), Path(out, "report.html"))
+            draft = outputs.draft(Path(out, "model.oddone"))
+            trained = _train(train, plan, None, context)
+            write_model(fitted := trained.fitted, draft)
+            stream = verdicts_of(fitted, test, context) if test else [trained.out_of_fold(context)]
+            return Summary(
+                Model(fitted), *destinations.deliver(fitted, stream, test or train, context)
+            )
+
+
+def _train(data: Any, plan: Plan, labels: Any, context: Context) -> TrainingRun:
+    training = plan.read(data, labels, context)
+    if labels is None:
+        training.require_normal(plan.data)
+    return fit_model(training, plan.choose(training.profile()), context)
+
+
+def load(path: StrPath | IO[bytes]) -> Model:
+    """Open a model file, from a path or an open binary file. No code in it is run."""
+    source = Path(path) if isinstance(path, str | os.PathLike) else path
+    return Model(read_model(source, installed()), source)

@@ -1,0 +1,86 @@
+"""What every public function works within: its seed, its threads, and who hears its messages."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from oddone._api.arguments import in_python
+from oddone._api.blas import one_blas_thread
+from oddone._api.cluster import cluster
+from oddone._notes import Relay
+from oddone._recipes.settings import Settings
+from oddone.contracts import Context, InputError, Monitor
+
+
+class _Logged(Monitor):
+    def note(self, message: str) -> None:
+        logging.getLogger("oddone").warning(message)
+
+
+_MONITOR: ContextVar[Monitor | None] = ContextVar("monitor", default=None)
+
+
+@contextmanager
+def using(monitor: Monitor | None = None, *, scheduler: str | None = None) -> Iterator[None]:
+    """Within this, progress and notes go to `monitor`, and work to the Dask `scheduler`.
+
+    Without a monitor, notes go to the logger "oddone".
+    """
+    token = _MONITOR.set(monitor or _MONITOR.get())
+    try:
+        with _worded_errors(), cluster(scheduler):
+            yield
+    finally:
+        _MONITOR.reset(token)
+
+
+def worded(message: str) -> str:
+    """A message as its reader would type what it suggests."""
+    monitor = _MONITOR.get()
+    return message if monitor and monitor.command_line else in_python(message)
+
+
+@contextmanager
+def _worded_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (worded(str(error)),)
+        raise
+
+
+class _ToUser(Relay):
+    def _pass_on(self, message: str) -> None:
+        super()._pass_on(message if self._parent.command_line else in_python(message))
+
+
+@contextmanager
+def job(seed: int = 0, jobs: int | None = None) -> Iterator[Context]:
+    if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**32):
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise InputError(f"jobs must be 1 or more, or -1 for all cores, not {jobs}.")
+    threads = joblib.cpu_count() if jobs is None or jobs == -1 else jobs
+    with _worded_errors(), one_blas_thread():
+        yield Context(int(seed), threads, _ToUser(_MONITOR.get() or _Logged()))
+
+
+def with_data(settings: Settings | None, **options: Any) -> Settings:
+    """The settings, and the arguments that are short for a key of [data]."""
+    named = {f"data.{key}": value for key, value in options.items() if value is not None}
+    return {**(settings or {}), **named}
+
+
+def aligned(labels: Any, data: Any) -> Any:
+    """Labels go by position, unless they are a Series on the frame's own index in another order."""
+    if isinstance(labels, pd.Series) and isinstance(data, pd.DataFrame):
+        index = labels.index
+        if index.is_unique and len(index) == len(data) and index.isin(data.index).all():
+            return labels.reindex(data.index)
+    return labels

@@ -1,0 +1,159 @@
+"""Delimited text. pandas reads each regular block; the csv module reads the rest, line by line."""
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import evolve
+
+from oddone._files import limits
+from oddone._files.fields import records, trimmed, wrong_width
+from oddone._files.options import Role
+from oddone._files.sniff.dialect import sniff_text
+from oddone._files.source import CHUNK_ROWS, Dialect, Grid, Notation, Request, Source, WordLists
+from oddone._files.text import Stream, Text, split_lines
+from oddone._files.totals import without_totals
+from oddone.contracts import BoolArray
+
+_ARROW_STRINGS = getattr(pd.Series([""]).dtype, "storage", "") == "pyarrow"
+"""pandas reads words fastest as Arrow's strings or, without those, as categories."""
+_NO_DECIMAL = "\x01"
+"""Until the decimal mark is settled, pandas may convert whole numbers only."""
+
+
+def open_text(stream: Stream, request: Request) -> Source:
+    text = Text(stream, request)
+    dialect = sniff_text(text, stream.suffix, request)
+    if not dialect.names:
+        return WordLists(request, _word_lists(text, dialect, request))
+    reader = _Reader(text, dialect, request)
+    grid = Grid(request, dialect.names, reader.chunks, "line", dialect.named)
+    return without_totals(evolve(grid, notation=reader.notation))
+
+
+def _word_lists(text: Text, dialect: Dialect, request: Request) -> Iterator[list[list[str]]]:
+    lines = islice(text.lines(), dialect.skip, None)
+    rows: Iterator[list[str]] = map(str.split, lines)
+    if dialect.separator != " " or '"' in text.head:
+        rows = (
+            fields for _, fields in records(lines, dialect.separator, dialect.skip + 1, request)
+        )
+    return iter(lambda: list(islice(rows, CHUNK_ROWS)), [])
+
+
+class _Reader:
+    def __init__(self, text: Text, dialect: Dialect, request: Request) -> None:
+        self.text, self.dialect, self.request = text, dialect, request
+        self.separator, self.line = dialect.separator, dialect.skip + 1
+        self.notation = Notation(separator=dialect.separator)
+        self.verbatim: set[int] = set()
+
+    def chunks(self, roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
+        # Numbers with decimal points need never be held as texts.
+        pointed = [
+            place for place in self.dialect.pointed if roles.get(place, "number") == "number"
+        ]
+        self.notation.decimal = "." if pointed else None
+        roles = {**dict.fromkeys(pointed, "number"), **roles}
+        blocks = self.text.blocks()
+        first = "".join(split_lines(next(blocks))[self.dialect.skip :])
+        for block in filter(None, chain([first], blocks)):
+            frame = self._regular(block, roles)
+            yield self._irregular(block) if frame is None else frame
+
+    def _regular(self, block: str, roles: Mapping[int, Role]) -> pd.DataFrame | None:
+        """The block, if each of its lines is one full row."""
+        data = block.encode()
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        if b"\0" in data or np.diff(ends, prepend=0).max() > limits.CELL:
+            return None
+        width, columns = self.dialect.width, len(self.dialect.names)
+        counted = [place for place in range(width) if roles.get(place) == "number"]
+        try:
+            frame = self._parse(data, roles)
+            # Left to itself pandas is fastest, but it would turn the code 007 into 7.
+            worded = set(range(frame.shape[1])) - set(counted) - self.verbatim
+            if retyped := {place for place in worded if not isinstance(frame.iat[0, place], str)}:
+                self.verbatim |= retyped
+                frame = self._parse(data, roles)
+        except (ValueError, IndexError, OverflowError):
+            return None
+        if frame.shape != (len(ends), width) or not self._full(frame, data, counted):
+            return None
+        frame.index = pd.RangeIndex(self.line, self.line + len(frame))
+        self.line += len(frame)
+        return frame.iloc[:, :columns] if columns < width else frame
+
+    def _parse(self, data: bytes, roles: Mapping[int, Role]) -> pd.DataFrame:
+        blanks: dict[Any, Any] = {p: ["", "?", "NA"] for p in roles if roles[p] == "number"}
+        kinds: dict[Any, Any] = {p: "category" for p in roles if roles[p] == "category"}
+        kinds = ({} if _ARROW_STRINGS else kinds) | dict.fromkeys(self.verbatim, str)
+        # Skipping spaces slows pandas by half, even where there are none.
+        starts = (b"\n ", f"{self.separator} ".encode())
+        spaced = b" " in data and (data[:1] == b" " or any(start in data for start in starts))
+        return pd.read_csv(
+            io.BytesIO(data),
+            sep=self.separator,
+            header=None,
+            dtype=kinds or None,
+            decimal=self.notation.decimal or _NO_DECIMAL,
+            keep_default_na=False,
+            na_values=blanks,
+            skipinitialspace=spaced,
+            low_memory=False,
+        )
+
+    def _full(self, frame: pd.DataFrame, data: bytes, counted: Sequence[int]) -> bool:
+        """Whether pandas neither padded a row, nor kept a blank one, nor took words for truths."""
+        width, dtypes = self.dialect.width, frame.dtypes.tolist()
+        for place in counted:
+            if dtypes[place].kind not in "iuf" and frame[place].isin([True, False]).any():
+                return False
+        if not all(_empty(frame[place]).all() for place in range(len(self.dialect.names), width)):
+            return False
+        blank = _empty(frame[width - 1])
+        if not blank.any():
+            return True
+        characters = np.frombuffer(data, np.uint8)
+        separators = characters == ord(self.separator)
+        if b'"' in data:
+            separators &= ~np.logical_xor.accumulate(characters == ord('"'))
+        if np.count_nonzero(separators) != len(frame) * (width - 1):
+            return False
+        for place in range(width - 1):
+            if blank.any():
+                blank[blank.copy()] = _empty(frame[place][blank])
+        return not blank.any()
+
+    def _irregular(self, block: str) -> pd.DataFrame:
+        """The block's rows, with blank ones skipped and ragged ones refused."""
+        lines, columns = split_lines(block), len(self.dialect.names)
+        first, taken = self.line, 0
+
+        def continued() -> Iterator[str]:
+            # A quoted cell may run on past the block.
+            nonlocal taken
+            for line in chain(lines, iter(lambda: self.text.read(0), "")):
+                taken += 1
+                yield line
+
+        rows = {}
+        for line, fields in records(continued(), self.separator, first, self.request):
+            if "".join(fields).strip():
+                spare = len(fields) > columns and len(trimmed(fields)) > columns
+                if spare or not columns <= len(fields) <= self.dialect.width:
+                    raise wrong_width(line, fields, self.dialect, self.request)
+                rows[line] = fields[:columns]
+            if taken >= len(lines):
+                break
+        self.line += taken
+        return pd.DataFrame(list(rows.values()), np.array(list(rows), int), range(columns), object)
+
+
+def _empty(cells: "pd.Series[Any]") -> BoolArray:
+    if cells.dtype.kind in "iuf":
+        return np.isnan(cells.to_numpy())
+    return cells.isin([""]).to_numpy(bool, copy=True) | cells.isna().to_numpy()

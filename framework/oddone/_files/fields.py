@@ -1,0 +1,71 @@
+"""Cutting lines into fields."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+from oddone._files import dates, limits, numbers
+from oddone._files.source import Dialect, Request
+from oddone._text import counted, quoted
+from oddone.contracts import InputError
+
+Line: TypeAlias = tuple[int, list[str]]
+"""The line on which a row starts, and its fields."""
+
+
+def trimmed(fields: Sequence[str]) -> list[str]:
+    """The fields up to the last that holds anything."""
+    end = len(fields)
+    while end and not fields[end - 1].strip():
+        end -= 1
+    return list(fields[:end])
+
+
+def is_value(field: str) -> bool:
+    return bool(numbers.readings(field)) or dates.looks_like_date(field)
+
+
+def records(lines: Iterable[str], separator: str, first: int, request: Request) -> Iterator[Line]:
+    """The rows of some lines, of which the first has the number `first`."""
+    pending: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            pending.append(line)
+            yield line
+        pending.append("")
+
+    try:
+        for fields in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
+            if len(pending) > 1:
+                # A lone quotation mark would swallow the rows after it.
+                list(csv.reader(pending, delimiter=separator, skipinitialspace=True, strict=True))
+            if len(pending) > 1 or len(pending[0]) > limits.CELL:
+                subject = f"A cell on line {first} of {request.name}"
+                limits.check(max(map(len, fields), default=0), limits.CELL, subject, "characters")
+            yield first, fields
+            first += len(pending)
+            pending.clear()
+    except csv.Error:
+        if len(pending) == 1:
+            subject = f"A cell on line {first} of {request.name}"
+            limits.check(len(pending[0]), limits.CELL, subject, "characters")
+        raise InputError(
+            f"Line {first} of {request.name} opens a quotation mark that is not closed "
+            f"within {limits.CELL:,} characters, at the end of a cell."
+        ) from None
+
+
+def wrong_width(line: int, fields: Sequence[str], dialect: Dialect, request: Request) -> InputError:
+    """The refusal of a row whose cells might lie under the wrong columns."""
+    count, columns = len(fields), len(dialect.names)
+    model = "the header" if dialect.named else "the first line"
+    advice = "Quote any cell that holds the separator" if count > columns else "Mend that line"
+    if request.trained is None:
+        advice += ", or use --set data.format=baskets if each line is a basket"
+    if columns == 1:
+        advice += ", or --set 'data.separator=;' if this is one column with decimal commas"
+    return InputError(
+        f"Line {line} of {request.name} has {counted(count, 'field')}, but {model} has "
+        f"{columns}; it starts with {quoted(fields[0])}. {advice}."
+    )

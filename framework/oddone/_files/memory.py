@@ -1,0 +1,149 @@
+"""Data that is already in Python: frames, Arrow tables, arrays, sparse matrices and lists."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._files import limits
+from oddone._files.options import Role
+from oddone._files.sniff.word_lists import lists_hold_words
+from oddone._files.source import (
+    CHUNK_CELLS,
+    CHUNK_ROWS,
+    Grid,
+    Request,
+    Source,
+    WordLists,
+    column_names,
+    in_order,
+    numbered,
+)
+from oddone._files.spelling import as_text
+from oddone.contracts import InputError
+
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
+
+
+def open_object(data: Any, request: Request) -> Source:
+    library = type(data).__module__.partition(".")[0]
+    if isinstance(data, pd.Series):
+        if len(data) and all(isinstance(row, _LISTS) for row in data):
+            return word_lists(data.tolist(), request, data.index)
+        data = data.to_frame("x1" if data.name is None else data.name)
+    if isinstance(data, pd.DataFrame):
+        return frame_table(data, request, index=data.index)
+    if library == "polars" and hasattr(data, "get_columns"):
+        return frame_table(_from_polars(data), request)
+    if library == "pyarrow" and hasattr(data, "column_names"):
+        return frame_table(from_arrow(data), request)
+    if hasattr(data, "tocsr"):
+        return _sparse_table(data.tocsr(), request)
+    if isinstance(data, list | tuple):
+        return _open_list(data, request)
+    if hasattr(data, "__array__"):
+        return _array_table(data if isinstance(data, np.ndarray) else np.asarray(data), request)
+    raise InputError(
+        "The data must be a path, a DataFrame, an array, a sparse matrix or a list of baskets, "
+        f"not {type(data).__name__}."
+    )
+
+
+def _from_polars(data: Any) -> pd.DataFrame:
+    # Column by column, since its own conversion needs pyarrow.
+    def convert(cells: Any) -> "pd.Series[Any]":
+        declared = str(cells.dtype).startswith(("Categorical", "Enum"))
+        if cells.dtype.is_integer() and cells.null_count():
+            return pd.Series(cells.to_list(), dtype=object)
+        values = cells.to_list() if cells.dtype.is_nested() else cells.to_numpy()
+        return pd.Series(values, dtype="category" if declared else None)
+
+    return pd.DataFrame({cells.name: convert(cells) for cells in data.get_columns()})
+
+
+def from_arrow(data: Any) -> pd.DataFrame:
+    """An Arrow table or batch, with long integers kept exact beside blanks."""
+    frame: pd.DataFrame = data.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    return frame
+
+
+def declared_roles(frame: pd.DataFrame) -> dict[int, Role]:
+    categorical = (isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes)
+    return {place: "category" for place, declared in enumerate(categorical) if declared}
+
+
+def frame_table(
+    frame: pd.DataFrame, request: Request, index: "pd.Index[Any] | None" = None, named: bool = True
+) -> Grid:
+    names = column_names(list(frame.columns), request)
+    for name, dtype in zip(names, frame.dtypes, strict=True):
+        if dtype.kind == "c":
+            raise InputError(f"Complex data not supported: column {name!r} holds complex numbers.")
+    step = max(1, len(frame) if request.trained is None else CHUNK_CELLS // max(len(names), 1))
+    parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
+    return Grid(
+        request, names, lambda _: in_order(parts), "row", named, declared_roles(frame), index
+    )
+
+
+def _array_table(array: Any, request: Request) -> Grid:
+    if array.dtype.names:
+        return frame_table(pd.DataFrame(array), request)
+    if array.ndim == 1 and len(request.expected) <= 1:
+        array = array[:, None]
+    if array.ndim != 2:
+        raise InputError(
+            f"An array needs one line for each row and one column for each feature, not shape "
+            f"{array.shape}. Reshape your data; a single row is array.reshape(1, -1)."
+        )
+    limits.check(array.shape[1], limits.COLUMNS, request.name, "columns")
+    frame = pd.DataFrame(array, columns=numbered(array.shape[1]), copy=False)
+    return frame_table(frame, request, named=False)
+
+
+def _sparse_table(matrix: Any, request: Request) -> Grid:
+    if matrix.ndim != 2 or matrix.dtype.kind == "c":
+        raise InputError("A sparse matrix needs two dimensions and real numbers.")
+    rows, width = matrix.shape
+    limits.check(width, limits.COLUMNS, request.name, "columns")
+    if request.trained is None:
+        limits.check(rows * width, limits.SPARSE_CELLS, request.name, "cells, zeros included")
+    step = max(1, rows if request.trained is None else CHUNK_CELLS // max(width, 1))
+    parts = (
+        pd.DataFrame(matrix[at : at + step].toarray(), copy=False) for at in range(0, rows, step)
+    )
+    return Grid(request, numbered(width), lambda _: in_order(parts), named=False)
+
+
+def _open_list(rows: Sequence[Any], request: Request) -> Source:
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        return frame_table(pd.DataFrame(list(rows)), request)
+    if rows and all(isinstance(row, int | float | np.number) for row in rows):
+        return _array_table(np.array(rows), request)
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, _LISTS):
+            raise InputError(
+                f"Row {number} of the data is a {type(row).__name__}; each row must be a list."
+            )
+    if lists_hold_words(rows, request):
+        return word_lists(rows, request)
+    widths = {len(row) for row in rows}
+    if len(widths) > 1:
+        raise InputError(
+            f"The rows of a table must be equally long, but these have {min(widths)} to "
+            f"{max(widths)} values."
+        )
+    width = widths.pop() if rows else len(request.expected)
+    frame = pd.DataFrame([list(row) for row in rows], columns=numbered(width))
+    return frame_table(frame, request, named=False)
+
+
+def word_lists(
+    rows: Sequence[Any], request: Request, index: "pd.Index[Any] | None" = None
+) -> WordLists:
+    chunks = (
+        [list(map(as_text, row)) for row in rows[start : start + CHUNK_ROWS]]
+        for start in range(0, len(rows), CHUNK_ROWS)
+    )
+    return WordLists(request, chunks, None if index is None else pd.DataFrame(index=index))

@@ -1,0 +1,102 @@
+"""Settling a file's decimal mark and date order, from its own cells or else from an option."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from oddone._files import dates, numbers
+from oddone._files.source import Grid
+from oddone._files.spelling import distinct
+from oddone._text import quoted
+from oddone.contracts import InputError
+
+Measures: TypeAlias = Sequence[tuple[str, "pd.Series[Any]"]]
+"""Columns of numbers that are still texts, each after its unit."""
+
+_SAMPLE = 300
+_HUNDREDS = re.compile(r"[1-9]\d\d")
+
+
+def settle(table: Grid, measures: Measures, days: Sequence["pd.Series[Any]"]) -> None:
+    """Settle what is still open, or refuse a cell that then reads both ways."""
+    if table.notation.decimal is None:
+        table.notation.decimal = _decimal(table, measures)
+    if table.notation.dates is None:
+        table.notation.dates = _order(table, days)
+
+
+def _texts(cells: "pd.Series[Any]") -> list[str]:
+    return [value for value in distinct(cells)[1] if isinstance(value, str)]
+
+
+def _first(cells: "pd.Series[Any]", holds: Callable[[str], bool]) -> int | None:
+    """The first row whose text passes a test."""
+    codes, values = distinct(cells)
+    passing = np.array([isinstance(value, str) and holds(value) for value in values])[codes]
+    return int(passing.argmax()) if passing.any() else None
+
+
+def _agreed(shown: Counter[str], given: str | None) -> str | None:
+    """The way that nearly all cells show. A stored option may be meant for another file."""
+    ways = {way for way, count in shown.items() if count > 0.1 * shown.total()}
+    if given is not None:
+        return given if not ways or given in ways else None
+    return ways.pop() if len(ways) == 1 else None
+
+
+def _decimal(table: Grid, columns: Measures) -> str | None:
+    given, shown = table.request.options.decimal, Counter[str]()
+    for unit, cells in columns:
+        texts = _texts(cells)
+        shown += numbers.marks_shown(texts[:: len(texts) // _SAMPLE + 1], unit)
+    if mark := _agreed(shown, given):
+        return mark if shown or _any_ambiguous(columns) else None
+    # With no sign of decimal commas, 1.234 is what it is to every program.
+    points = not shown and table.notation.separator != ";"
+    for unit, cells in columns:
+        row = _first(cells, _ambiguous_number(unit, "," if points else ""))
+        if row is not None and not shown and any(map(_HUNDREDS.fullmatch, _texts(cells))):
+            # Beside a bare 950, the mark in 1,234 groups thousands.
+            return "." if "," in cells.iloc[row] else ","
+        if row is not None:
+            both = numbers.readings(cells.iloc[row], unit).values()
+            raise InputError(
+                f"{table.cite(cells, row)}, could be {' or '.join(both)}. Name the decimal mark "
+                "with --set data.decimal=. or --set data.decimal=," + _contradiction(given)
+            )
+    if points:
+        return "." if _any_ambiguous(columns) else None
+    return shown.most_common(1)[0][0] if len(shown) == 1 else None
+
+
+def _ambiguous_number(unit: str, holding: str = "") -> Callable[[str], bool]:
+    return lambda text: holding in text and numbers.is_ambiguous(text, unit)
+
+
+def _any_ambiguous(columns: Measures) -> bool:
+    return any(any(map(_ambiguous_number(unit), _texts(cells))) for unit, cells in columns)
+
+
+def _order(table: Grid, columns: Sequence["pd.Series[Any]"]) -> str | None:
+    given, shown = table.request.options.dates, Counter[str]()
+    for cells in columns:
+        shown += dates.orders_shown(_texts(cells))
+    if order := _agreed(shown, given):
+        return order
+    for cells in columns:
+        # Dates with dots put the day first wherever they are written.
+        row = _first(cells, lambda text: dates.is_ambiguous(text) and "." not in text[:4])
+        if row is not None:
+            raise InputError(
+                f"{table.cite(cells, row)}, could have its day or its month first. Say which with "
+                "--set data.dates=day-first or --set data.dates=month-first" + _contradiction(given)
+            )
+    return None
+
+
+def _contradiction(given: str | None) -> str:
+    return f" (it is set to {quoted(given)}, which other cells contradict)" if given else ""

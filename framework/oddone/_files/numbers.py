@@ -1,0 +1,116 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, signs and units."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._files.spelling import as_text, key
+from oddone.contracts import FloatArray
+
+CURRENCIES = "$€£¥₹"
+
+
+def _grammar(decimal: str, group: str) -> re.Pattern[str]:
+    group = f"[{group} '\u2019]"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+{lakhs}"
+    return re.compile(
+        rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?", re.ASCII | re.I
+    )
+
+
+_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_PLAIN = {
+    ".": str.maketrans("", "", ", '\u2019"),
+    ",": str.maketrans(",", ".", ". '\u2019"),
+}
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+_BESIDE = re.compile(rf"[-(]?([{CURRENCIES}]).*\d\)?|.*\d ?([{CURRENCIES}%]|°?[^\W\d]+(?:/\w+)?)")
+_LONGEST = 400
+
+
+def _bare(text: str, unit: str) -> str:
+    """A number's text without its unit, and with an ordinary minus sign in front."""
+    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace("\0", "").strip()
+    if negative := _NEGATIVE.fullmatch(text):
+        text = "-" + (negative[1] or negative[2])
+    sign, text = ("-", text[1:]) if text.startswith("-") else ("", text)
+    for mark in [unit] if unit else CURRENCIES:
+        text = text.removeprefix(mark).removesuffix(mark)
+    return sign + text.strip()
+
+
+def readings(text: str, unit: str = "") -> dict[str, str]:
+    """The text as a plain number, under each decimal mark that makes it one."""
+    if len(text) > _LONGEST:
+        return {}
+    text = _bare(text, unit)
+    return {
+        mark: text.translate(_PLAIN[mark])
+        for mark, grammar in _GRAMMARS.items()
+        if grammar.fullmatch(text)
+    }
+
+
+def is_ambiguous(text: str, unit: str = "") -> bool:
+    """Whether the decimal mark changes the number, as in 1,234."""
+    return len(set(readings(text, unit).values())) > 1
+
+
+def marks_shown(texts: Iterable[str], unit: str = "") -> Counter[str]:
+    """How many of the texts are numbers under one decimal mark alone."""
+    found = (readings(text, unit) for text in texts)
+    return Counter(mark for marks in found if len(marks) == 1 for mark in marks)
+
+
+def common_unit(texts: Sequence[str]) -> str:
+    """The unit beside nearly all of these distinct texts, or "" if there is none."""
+    short = (text for text in texts if len(text) <= _LONGEST)
+    found = (_BESIDE.fullmatch(unicodedata.normalize("NFKC", text).strip()) for text in short)
+    units = Counter(match[1] or match[2] for match in found if match)
+    for unit, count in units.most_common(1):
+        # A few codes such as 3G and 4G are categories.
+        apart = not unit.isalpha() or any(f" {unit}" in text for text in texts)
+        if count >= 0.8 * len(texts) and (apart or count > 10):
+            return str(unit)
+    return ""
+
+
+def parse_numbers(values: Sequence[Any], decimal: str, unit: str = "") -> FloatArray:
+    """Each value's number, or NaN. The decimal mark matters only to a text that reads both ways."""
+    cells = np.fromiter((_text_or_number(value) for value in values), object, len(values))
+    numbers = _to_floats(cells) if decimal == "." else np.full(len(cells), np.nan)
+    rest = np.flatnonzero(np.isnan(numbers))
+    plain = (_plain(cell, decimal, unit) for cell in cells[rest])
+    numbers[rest] = _to_floats(np.fromiter(plain, object, len(rest)))
+    return numbers
+
+
+def _text_or_number(value: object) -> str | float:
+    if type(value) is str:
+        return value.replace("\0", "")
+    if isinstance(value, int):
+        return float(Decimal(value))  # Beyond a float's range this is infinite, not an error.
+    if isinstance(value, Real | Decimal):
+        return float(value)
+    return as_text(value)
+
+
+def _plain(cell: str | float, decimal: str, unit: str) -> str | float:
+    if not isinstance(cell, str):
+        return cell
+    if found := readings(cell, unit):
+        return found.get(decimal) or next(iter(found.values()))
+    return {"inf": np.inf, "infinity": np.inf, "-inf": -np.inf}.get(key(cell), np.nan)
+
+
+def _to_floats(cells: Any) -> FloatArray:
+    # The same conversion as in pandas.read_csv, so that both ways give the same last bit.
+    return np.array(pd.to_numeric(cells, errors="coerce"), np.float64)

@@ -1,0 +1,43 @@
+"""Choosing the reader for some data."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from oddone._files.arff_files import open_arff
+from oddone._files.binary import open_npz, open_parquet, open_workbook
+from oddone._files.delimited import open_text
+from oddone._files.json_lines import open_json_lines
+from oddone._files.memory import open_object
+from oddone._files.options import DataOptions
+from oddone._files.source import Request, Source, Trained
+from oddone._files.text import Stream, opened
+from oddone.contracts import Context
+
+
+@contextmanager
+def open_source(
+    data: Any, options: DataOptions, context: Context, trained: Trained | None = None
+) -> Iterator[Source]:
+    if not isinstance(data, str | os.PathLike):
+        yield open_object(data, Request("the data", options, context, trained))
+        return
+    request = Request(os.fspath(data), options, context, trained)
+    with opened(Path(data), request) as stream:
+        yield _READERS.get(stream.suffix, open_text)(stream, request)
+
+
+_READERS: dict[str, Callable[[Stream, Request], Source]] = {
+    ".arff": open_arff,
+    ".npz": open_npz,
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], open_json_lines),
+    **dict.fromkeys([".parquet", ".pq"], open_parquet),
+    **dict.fromkeys([".ods", ".xls", ".xlsm", ".xlsx"], open_workbook),
+}
+
+
+def file_name(data: Any) -> str | None:
+    """The name without its folder, if the data is a file."""
+    return Path(data).name if isinstance(data, str | os.PathLike) else None

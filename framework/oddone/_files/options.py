@@ -1,0 +1,36 @@
+"""The recipe table `[data]`: where the data is and how it is written."""
+
+from typing import Literal, TypeAlias
+
+from attrs import frozen
+
+from oddone.contracts import at_least, option
+
+Role: TypeAlias = Literal["number", "category", "date", "identifier", "ignored"]
+
+
+@frozen(kw_only=True)
+class DataOptions:
+    """Where the data is, how it is labelled, and how it is written where that is ambiguous."""
+
+    train: str | None = option(None, "The training file, relative to the recipe.")
+    test: str | None = option(
+        None, "The file to judge. Without it the training rows are judged, out of fold."
+    )
+    label: str | None = option(None, "The column of labels.")
+    label_file: str | None = option(None, "A file of labels, one a line.")
+    normal: tuple[str, ...] = option(
+        (), "The labels of normal rows. Other labels are anomalies; blanks are normal."
+    )
+    ignore: tuple[str, ...] = option((), "Columns to leave out.")
+    encoding: str = option("utf-8", "The text encoding.")
+    separator: str | None = option(None, "The character between fields.")
+    decimal: Literal[".", ","] | None = option(None, "The decimal mark.")
+    dates: Literal["day-first", "month-first"] | None = option(None, "How to read 01/02/2024.")
+    header: int | None = option(None, "The header's line, from 1; 0 if there is none.", at_least(0))
+    blanks: tuple[str, ...] = option((), "Further spellings of a blank, such as -999.")
+    match_case: bool = option(False, "Tell apart categories and items that differ only in case.")
+    format: Literal["table", "baskets"] | None = option(None, "What each line of a file holds.")
+    sheet: str | None = option(None, "The workbook's sheet.")
+    basket: str | None = option(None, "In long form, the column that names the basket.")
+    item: str | None = option(None, "In long form, the column that names the item.")

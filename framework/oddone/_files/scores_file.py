@@ -1,0 +1,104 @@
+"""The scores file: one line for each input row, as CSV, Parquet or JSON Lines."""
+
+import csv
+import gzip
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from oddone.contracts import InputError, printable
+
+Write = Callable[[pd.DataFrame], None]
+
+# A spreadsheet runs a cell that opens so, unless it is a plain number.
+_FORMULA = re.compile(r"(?![+-]?[\d.]+$)(\s*[=+\-@]|[\t\r])")
+_UNWRITABLE = (".xlsx", ".xls", ".arff", ".dat", ".html")
+
+
+def scores_format(path: Path) -> str:
+    """The suffix that names the format, or a refusal."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _UNWRITABLE:
+        raise InputError(f"Scores are written as .csv, .tsv, .parquet or .jsonl, not {suffix}.")
+    return suffix
+
+
+@contextmanager
+def scores_writer(path: Path | IO[str]) -> Iterator[Write]:
+    """Append tables to a file, in the format that its name ends in; to an open file, as CSV."""
+    if not isinstance(path, Path):
+        yield _csv_writer(path)
+        return
+    suffix = scores_format(path)
+    with ExitStack() as stack:
+        if suffix in (".parquet", ".pq"):
+            yield _parquet_writer(path, stack)
+            return
+        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+        file = stack.enter_context(opener(path, "wt", encoding="utf-8", newline=""))
+        if suffix in (".jsonl", ".ndjson", ".json"):
+            yield lambda table: _write_json_lines(table, file)
+        else:
+            yield _csv_writer(file, "\t" if suffix == ".tsv" else ",")
+
+
+def _csv_writer(file: IO[str], separator: str = ",") -> Write:
+    first, terminal = True, file.isatty()
+
+    def write(table: pd.DataFrame) -> None:
+        nonlocal first
+        columns = [_spelled(table[name], terminal) for name in table]
+        # With CRLF a lone CR is quoted too, and so cannot start a new line in a spreadsheet.
+        end = "\r\n" if any("\r" in "".join(column) for column in columns) else "\n"
+        writer = csv.writer(file, delimiter=separator, lineterminator=end)
+        if first:
+            writer.writerow(_spelled(table.columns.to_series(), terminal))
+        writer.writerows(zip(*columns, strict=True))
+        first = False
+
+    return write
+
+
+def _spelled(cells: "pd.Series[Any]", terminal: bool) -> list[str]:
+    """Each distinct value is spelled once, as spelling floats is most of the cost of writing."""
+    places, distinct = pd.factorize(cells)
+    words = list(map(str, distinct.tolist()))
+    if pd.api.types.is_bool_dtype(cells):
+        words = [word.lower() for word in words]
+    elif not pd.api.types.is_numeric_dtype(cells):
+        words = [f"'{word}" if _FORMULA.match(word) else word for word in words]
+        words = list(map(printable, words)) if terminal else words
+    return list(np.array([*words, ""], object)[places].tolist())
+
+
+def _write_json_lines(table: pd.DataFrame, file: IO[str]) -> None:
+    # Not DataFrame.to_json, which rounds scores.
+    records = table.astype(object).where(table.notna(), None).to_dict("records")
+    file.writelines(
+        json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records
+    )
+
+
+def _parquet_writer(path: Path, stack: ExitStack) -> Write:
+    try:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+    except ImportError:
+        raise InputError('Writing Parquet needs the extra: pip install ".[parquet]"') from None
+    writer = None
+
+    def write(table: pd.DataFrame) -> None:
+        nonlocal writer
+        # A batch of blanks must not decide a column's type.
+        text = {name: "string" for name in table if table[name].dtype == object}
+        part = pa.Table.from_pandas(table.astype(text), preserve_index=False)
+        writer = writer or stack.enter_context(pq.ParquetWriter(path, part.schema))
+        writer.write_table(part.cast(writer.schema))
+
+    return write

@@ -1,0 +1,103 @@
+"""The dialect of a text file; and a workbook's sheet, with its dialect."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve
+
+from oddone._files import limits, numbers
+from oddone._files.fields import Line, records
+from oddone._files.sniff.header import sniff_header
+from oddone._files.sniff.separator import (
+    HEAD_ROWS,
+    find_separator,
+    head_rows,
+    holds_only_digits,
+    word_separator,
+)
+from oddone._files.sniff.word_lists import lines_above_lists, look_like_lists, stated_as_lists
+from oddone._files.source import Dialect, Request
+from oddone._files.spelling import Names, as_text, key
+from oddone._files.text import Text, split_lines
+from oddone._text import among_names, listed, quoted
+from oddone.contracts import InputError
+
+# So few rows show whether a column is written with decimal points.
+_OPENING_ROWS = 8
+
+
+def sniff_sheet(rows: Sequence[Sequence[object]], request: Request) -> Dialect:
+    head = [(line, list(map(as_text, row))) for line, row in enumerate(rows[:HEAD_ROWS], 1)]
+    stated = stated_as_lists(head, request)
+    if stated or (stated is None and look_like_lists(head)):
+        return Dialect(lines_above_lists(head, request))
+    return sniff_header(head, request)
+
+
+def sniff_text(text: Text, suffix: str, request: Request) -> Dialect:
+    separator, options = find_separator(text, request), request.options
+    head = head_rows(text, separator)
+    if (stated := stated_as_lists(head, request)) is not False:
+        between = word_separator(text, suffix, request)
+        lines, spaced = head_rows(text, between), between == " "
+        digits = holds_only_digits(text) and not options.separator and " " in text.head.strip()
+        if (
+            stated
+            or (suffix == ".dat" and not options.label)
+            or (digits and spaced and suffix != ".csv")
+            or look_like_lists(lines, cautious=spaced)
+        ):
+            _refuse_decimals(lines, request)
+            return Dialect(lines_above_lists(lines, request), separator=between)
+    if len(head) < 2:  # Let a cell that is too long be refused as such.
+        list(records(split_lines(text.head), separator, 1, request))
+    widest = max((len(row) for _, row in head), default=0)
+    limits.check(widest, limits.COLUMNS, request.name, "columns")
+    dialect = evolve(sniff_header(head, request), separator=separator)
+    if separator == ";" or options.decimal == ",":
+        return dialect
+    rows = [row for line, row in head if line > dialect.skip and len(row) == dialect.width]
+    columns = enumerate(zip(*rows[:_OPENING_ROWS], strict=True))
+    pointed = [
+        place for place, cells in columns if 2 * numbers.marks_shown(cells)["."] > len(cells)
+    ]
+    return evolve(dialect, pointed=pointed)
+
+
+def _refuse_decimals(head: Sequence[Line], request: Request) -> None:
+    unstated = request.trained is None and request.options.format is None
+    if unstated and any(re.fullmatch(r"-?\d+[.,]\d*[1-9]", f) for _, row in head[:20] for f in row):
+        raise InputError(
+            f"{request.name} holds decimal numbers, not item numbers. Use --set data.format=table "
+            "(with --set data.separator=space if spaces part them) or --set data.format=baskets"
+        )
+
+
+def choose_sheet(book: Any, request: Request) -> Any:
+    """The sheet that is named, or else the one with the model's columns, or else the largest."""
+    wanted = request.options.sheet
+    named = [name for name in book.sheet_names if wanted and key(name) == key(wanted)]
+    if wanted and not named and (request.trained is None or len(book.sheet_names) > 1):
+        raise InputError(
+            f"{request.name} has no sheet {quoted(wanted)}, which data.sheet names."
+            + among_names(wanted, book.sheet_names)
+        )
+    sheets = [book.get_sheet_by_name(name) for name in named or book.sheet_names]
+    sheets = [sheet for sheet in sheets if sheet.height]
+    if not sheets:
+        raise InputError(f"{request.name} is empty.")
+
+    def fitness(sheet: Any) -> tuple[int, int]:
+        headers = (Names(list(map(as_text, row))) for row in sheet.to_python(nrows=30))
+        found = (sum(names.find(n) is not None for n in request.expected) for names in headers)
+        return max(found, default=0), sheet.height * sheet.width
+
+    chosen = max(sheets, key=fitness) if sheets[1:] else sheets[0]
+    limits.check(chosen.width, limits.COLUMNS, request.name, "columns")
+    if others := [sheet.name for sheet in sheets if sheet is not chosen]:
+        request.context.note(
+            f"Sheet {quoted(chosen.name)} of {request.name} is read, not {listed(others)}; "
+            "--set data.sheet=NAME chooses."
+        )
+    return chosen

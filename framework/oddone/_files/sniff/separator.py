@@ -1,0 +1,85 @@
+"""Telling what parts the fields of a text file."""
+
+import csv
+import io
+from collections import Counter
+from contextlib import suppress
+from itertools import chain, islice
+
+from oddone._files.fields import Line
+from oddone._files.source import Request
+from oddone._files.spelling import key
+from oddone._files.text import Text
+from oddone._text import quoted
+from oddone.contracts import InputError
+
+HEAD_ROWS = 300
+SEPARATORS = ("\t", ";", "|", ",")
+
+
+def _given(request: Request) -> str | None:
+    given = request.options.separator
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(given or "", given)
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        raise InputError(
+            f"data.separator must be one ASCII character, tab or space, not {quoted(given)}."
+        )
+    return separator
+
+
+def head_rows(text: Text, separator: str) -> list[Line]:
+    """The first rows, read leniently."""
+    reader = csv.reader(io.StringIO(text.head), delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    with suppress(csv.Error):  # It is reported when the rows are read in earnest.
+        for fields in islice(reader, HEAD_ROWS):
+            rows.append((line, fields))
+            line = reader.line_num + 1
+    return rows
+
+
+def find_separator(text: Text, request: Request) -> str:
+    """The separator that cuts the most lines into equally many fields."""
+    given = _given(request)
+    if given and (request.trained is None or given in text.head or len(request.expected) == 1):
+        return given
+
+    def regularity(separator: str) -> float:
+        widths = [len(row) for _, row in head_rows(text, separator) if "".join(row).strip()]
+        counts = Counter(width for width in widths if width > 1)
+        # A header that is not cut makes this one column, whose cells hold that character.
+        alone = separator != "," and 2 * counts.total() <= len(widths)
+        return 0 if alone else max(counts.values(), default=0) / max(len(widths), 1)
+
+    scores = {sep: regularity(sep) for sep in SEPARATORS if sep in text.head}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+def word_separator(text: Text, suffix: str, request: Request) -> str:
+    """The separator that gives the most known items, or else the one on the most lines."""
+    given = _given(request)
+    if given and request.trained is None:
+        return given
+    lines = text.head.split("\n")[:1000]
+    used = {sep: sum(sep in line for line in lines) for sep in SEPARATORS}
+    usual = max(used, key=used.__getitem__)
+    spaced = suffix == ".dat" or holds_only_digits(text)
+    rarer = usual == "\t" or used[usual] <= sum(" " in line for line in lines) / 2
+    if not used[usual] or (spaced and rarer):
+        usual = " "
+    if request.trained is None:
+        return usual
+    known = set(map(key, request.trained.words))
+
+    def recognised(separator: str) -> int:
+        fields = Counter(chain.from_iterable(row for _, row in head_rows(text, separator)))
+        return sum(len(field.strip()) * n for field, n in fields.items() if key(field) in known)
+
+    # Spaces are inside many names, so they do not part the items of a model that knows such names.
+    if not any(used.values()) and any(" " in item for item in known):
+        return ","
+    return max([given or usual, usual, *(sep for sep in used if used[sep])], key=recognised)
+
+
+def holds_only_digits(text: Text) -> bool:
+    return "".join(text.head.split()).isdecimal()

@@ -1,0 +1,150 @@
+"""Telling from a file's first rows whether its lines are lists of words, and where they start."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from oddone._files.fields import Line, trimmed
+from oddone._files.sniff.header import TITLE_ROWS
+from oddone._files.source import Request
+from oddone._files.spelling import Names, key
+from oddone._text import quoted
+from oddone.contracts import InputError
+
+_BASKET_NAME = re.compile(r"(basket|transaction|order|invoice|receipt|cart)[ _]?(id|no|number)?")
+_ITEM_NAME = re.compile(r"(item|product|article)[ _]?(id|name)?|sku")
+_ITEM_HEADING = re.compile(r"(items?|item\(s\)|products?)[ _]?\d*|baskets?")
+
+
+def long_form_columns(names: Sequence[str], request: Request) -> tuple[str, str] | None:
+    """The basket and item columns that the options, the model or the header name."""
+    options = request.options
+    if request.trained and not request.trained.word_lists:
+        return None
+    if options.basket and options.item:
+        return options.basket, options.item
+    if options.basket or options.item:
+        raise InputError("Long form needs both --set data.basket=COLUMN and --set data.item=COLUMN")
+    if request.expected and all(Names(names).find(n) is not None for n in request.expected):
+        return request.expected[0], request.expected[1]
+    return likely_long_form(names) if len(names) == 2 and options.format != "table" else None
+
+
+def likely_long_form(names: Sequence[str]) -> tuple[str, str] | None:
+    """Two columns with names such as order_id and product."""
+    basket = next((name for name in names if _BASKET_NAME.fullmatch(key(name))), None)
+    item = next((name for name in names if _ITEM_NAME.fullmatch(key(name))), None)
+    return (basket, item) if basket and item else None
+
+
+def stated_as_lists(head: Sequence[Line], request: Request) -> bool | None:
+    """Whether each line is a basket, where the model, an option or the header says."""
+    trained, options = request.trained, request.options
+    if trained is not None and not trained.word_lists:
+        return False
+    for _, fields in head[:TITLE_ROWS]:
+        columns = long_form_columns(trimmed(fields), request)
+        if columns and any(Names(fields).find(name) is not None for name in columns):
+            return False
+    if trained is None:
+        return False if options.basket else options.format and options.format == "baskets"
+    # Long form under other names is refused by name, not taken for baskets of two items.
+    rows = [fields for _, fields in head if fields]
+    known = set(map(key, trained.words)) if trained.columns else set()
+    even = len({len(fields) for fields in rows}) == 1 and len(rows[0]) > 1
+    return not (known and even and known.isdisjoint(map(key, rows[0])))
+
+
+def _words(head: Sequence[Line]) -> list[list[str]]:
+    keys = {field: key(field) for field in {field for _, fields in head for field in fields}}
+    return [[keys[field] for field in trimmed(fields)] for _, fields in head]
+
+
+def _is_item_heading(words: Sequence[str]) -> bool:
+    """Whether a line is a header such as `Item 1,Item 2`."""
+    return bool(words) and all(map(_ITEM_HEADING.fullmatch, words))
+
+
+def look_like_lists(head: Sequence[Line], cautious: bool = False) -> bool:
+    """Whether lines differ in length, and share their words in no fixed places.
+
+    Lines that were cut at spaces call for caution: they may be one column of phrases.
+    """
+    lengths = [length for _, fields in head if (length := len(trimmed(fields)))]
+    if len(lengths) < 2 or max(Counter(lengths[1:]).values()) >= 0.9 * (len(lengths) - 1):
+        return False
+    rows = [row for row in _words(head) if row]
+    sets = sum("" not in row and len(set(row)) == len(row) for row in rows) >= 0.7 * len(rows)
+    counts = Counter(word for row in rows for word in set(row))
+    places = Counter(word for word, _ in {(w, p) for row in rows for p, w in enumerate(row)})
+    recurring = [word for word, count in counts.items() if count > 1]
+    wandering = sum(places[word] > 1 for word in recurring) > 0.3 * len(recurring)
+    longest = max(lengths)
+    first = next(row for row in rows if 2 * len(row) > longest)
+    headed = len(first) >= longest - 1 > 0 and not any(counts[word] > 1 for word in first)
+    if cautious and not any(counts[word] > 1 for word in rows[0]):
+        return False
+    # Items that are always sorted alike keep their places, but a table's lines are not ragged.
+    ragged = len({len(fields) for _, fields in head if fields}) > 1
+    repeated = ragged and all(counts[word] > 1 for word in first)
+    return sets and (wandering or repeated) and (not headed or _is_item_heading(first))
+
+
+def lines_above_lists(head: Sequence[Line], request: Request) -> int:
+    """How many lines are a header or a title."""
+    header, rows = request.options.header, _words(head)
+    if header is not None and (request.trained is None or header == 0):
+        return header
+    known = set(map(key, request.trained.words)) if request.trained else set()
+    counts = Counter(chain.from_iterable(map(set, rows)))
+    # A line of words that occur nowhere else is a basket too, unless something sets it apart.
+    strange = 0
+    while strange < min(len(rows) - 1, TITLE_ROWS) and all(
+        counts[word] == 1 and word not in known for word in rows[strange]
+    ):
+        strange += 1
+    if header is not None and strange >= header:
+        skip = header
+    else:
+        skip = _heading_lines(head, rows, strange, request)
+    if skip:
+        request.context.note(f"The baskets of {request.name} start on line {skip + 1}.")
+    return skip
+
+
+def _heading_lines(
+    head: Sequence[Line], rows: Sequence[list[str]], strange: int, request: Request
+) -> int:
+    for line in range(strange, 0, -1):
+        words, above = rows[line - 1], list(chain.from_iterable(rows[:line]))
+        if _is_item_heading(words) and not any(map(_ITEM_NAME.match, chain(*rows[line:]))):
+            return line
+        if all(row and row[0].startswith(("# ", "sep=")) for row in rows[:line]):
+            return line
+        # Among numbered items any word stands out; among names, only a phrase does.
+        numbered = all(word.isdecimal() for word in chain(*rows[line:]))
+        wordy = any(not word.isdecimal() if numbered else " " in word for word in above)
+        if not words and wordy:
+            doubt = (
+                f"{request.name} opens with {quoted(' '.join(head[0][1]).strip())} and an empty "
+                f"line. Use --set data.header={line} if that is a title"
+            )
+            if request.trained is None:
+                raise InputError(f"{doubt}, or --set data.header=0 if these are baskets.")
+            request.context.note(f"{doubt}; they are scored as baskets.")
+            break
+    return 0
+
+
+def lists_hold_words(rows: Sequence[Any], request: Request) -> bool:
+    """Whether Python's lists are lists of words. Otherwise they are the rows of a grid."""
+    if request.trained is not None:
+        return request.trained.word_lists
+    if request.options.format:
+        return request.options.format != "table"
+    cells = chain.from_iterable(rows)
+    return not any(isinstance(cell, float | np.floating) and not np.isnan(cell) for cell in cells)

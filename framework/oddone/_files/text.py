@@ -1,0 +1,133 @@
+"""Opening a file, and reading it as text in blocks of whole lines."""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+import numpy as np
+from attrs import frozen
+
+from oddone._files import limits
+from oddone._files.source import Request
+from oddone._text import nearest, quoted
+from oddone.contracts import InputError
+
+_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+FIRST_BLOCK = 1 << 17
+BLOCK = 1 << 22
+
+
+@frozen
+class Stream:
+    """A file's unpacked bytes, and the suffix that names their format."""
+
+    bytes: IO[bytes]
+    suffix: str
+    closing: ExitStack
+
+
+@contextmanager
+def opened(path: Path, request: Request) -> Iterator[Stream]:
+    """Open and unpack a file. A failure to read it, now or later, is the input's fault."""
+    try:
+        with ExitStack() as stack:
+            file: IO[bytes] = stack.enter_context(path.open("rb"))
+            name = PurePath(path.name.lower())
+            if name.suffix in _UNPACKERS:
+                file = stack.enter_context(_UNPACKERS[name.suffix](file))
+                name = PurePath(name.stem)
+            if name.suffix == ".tar":
+                archive = stack.enter_context(tarfile.open(fileobj=file, mode="r:"))
+                members = [member for member in archive if member.isfile()]
+                if len(members) != 1:
+                    raise InputError(f"{path} holds {len(members)} files. Unpack the one to read.")
+                file = archive.extractfile(members[0]) or file
+                name = PurePath(members[0].name.lower())
+            yield Stream(file, name.suffix, stack)
+    except FileNotFoundError:
+        hint = nearest(path.name, (other.name for other in path.parent.glob("*")))
+        raise InputError(f"There is no file {path}.{hint}") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
+    except _DAMAGE as error:
+        raise InputError(f"{path} is damaged or cut short: {error}.") from error
+
+
+class Text:
+    """A file's text, with every line ending in a line feed."""
+
+    def __init__(self, stream: Stream, request: Request) -> None:
+        self._request = request
+        self._next_line = 1
+        encoding = request.options.encoding
+        try:
+            # Bytes that do not decode are let through, to be refused with their line's number.
+            self._file = io.TextIOWrapper(stream.bytes, encoding, errors="surrogateescape")
+        except LookupError:
+            raise InputError(
+                f"--encoding names {quoted(encoding)}, which is not a text encoding. "
+                "Usual ones are utf-8, utf-16 and cp1252."
+            ) from None
+        stream.closing.enter_context(self._file)
+
+    @cached_property
+    def head(self) -> str:
+        """The first block, to tell the layout from."""
+        head = self.read(FIRST_BLOCK).removeprefix("\ufeff")
+        if head.count("\n") < 20:
+            head += self.read(BLOCK)
+        if head.count("\0") > len(head) / 4:
+            raise self._not_text("It is full of zero bytes")
+        return head
+
+    def blocks(self) -> Iterator[str]:
+        """The whole text, the head included."""
+        block = self.head
+        while block:
+            yield block
+            block = self.read(BLOCK)
+
+    def lines(self) -> Iterator[str]:
+        for block in self.blocks():
+            yield from split_lines(block)
+
+    def read(self, size: int) -> str:
+        """That many more characters, and the rest of their last line."""
+        try:
+            start, end = self._file.read(size), self._file.readline(limits.LINE + 1)
+        except UnicodeError as error:
+            raise self._not_text(str(error).capitalize()) from None
+        block = start + end
+        try:
+            lines = np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n"))
+        except UnicodeEncodeError as error:
+            line = self._next_line + block.count("\n", 0, error.start)
+            byte = ord(block[error.start]) & 0xFF
+            raise self._not_text(f"Line {line} holds the byte 0x{byte:02X}") from None
+        self._next_line += int(lines)
+        length = len(start) - start.rfind("\n") - 1 + len(end.rstrip("\n"))
+        last = self._next_line - end.endswith("\n")
+        subject = f"Line {last} of {self._request.name}"
+        limits.check(length, limits.LINE, subject, "characters")
+        return block + "\n" if block and not block.endswith("\n") else block
+
+    def _not_text(self, evidence: str) -> InputError:
+        return InputError(
+            f"{self._request.name} is not {self._request.options.encoding} text. {evidence}. "
+            "Name its encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8."
+        )
+
+
+def split_lines(block: str) -> list[str]:
+    """A block's lines with their line feeds. `str.splitlines` would also break at form feeds."""
+    return io.StringIO(block).readlines()

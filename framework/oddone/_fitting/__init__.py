@@ -1,1 +1,0 @@
-"""Fitting, calibration and the fitted model."""

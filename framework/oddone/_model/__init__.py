@@ -1,0 +1,1 @@
+"""A fitted model: its members and their blend, its threshold, its verdicts and its file."""

@@ -1,0 +1,68 @@
+"""Fitted detectors, and the blend that turns rows into scores."""
+
+import numpy as np
+from attrs import evolve, frozen
+
+from oddone._model.member import CHUNK_ROWS, Member
+from oddone._rows.protocols import Rows
+from oddone._saved import saved
+from oddone.contracts import Context, FloatArray
+
+# Fewer rows are not worth the start of a thread.
+_THREADED_ROWS = 2_000
+
+
+@saved("detector", "use members weight centre spread")
+@frozen(eq=False)
+class Detector:
+    """A fitted compressor or boundary: the mean of its members, and its place in a blend."""
+
+    use: str
+    members: tuple[Member, ...]
+    weight: float = 1.0
+    centre: float = 0.0
+    spread: float = 1.0
+
+    def raw(self, rows: Rows) -> FloatArray:
+        return np.asarray(sum(member.score(rows) for member in self.members) / len(self.members))
+
+    def part_shares(self, rows: Rows) -> FloatArray | None:
+        """Each part's share of its row's raw score, if the record gives them."""
+        if not self.members[0].has_shares:
+            return None
+        return np.asarray(np.mean([member.part_shares(rows) for member in self.members], axis=0))
+
+    def share(self, raw: FloatArray) -> FloatArray:
+        """What raw scores add to the blend."""
+        return self.weight * (raw - self.centre) / self.spread
+
+    def standardised(self, normal: FloatArray, weight: float) -> "Detector":
+        """Put the median of the held-out normal scores at 0, and their 90% quantile at 1."""
+        median, high = np.quantile(normal, [0.5, 0.9])
+        # Where most scores tie, the quantiles say nothing of the scale.
+        spread = max(
+            high - median, np.mean(np.minimum(normal, np.quantile(normal, 0.999)) - median)
+        )
+        if spread <= (noise := 1e-6 * abs(median) + 1e-12):
+            spread = normal.std() if normal.std() > noise else 1.0
+        return evolve(self, weight=weight, centre=float(median), spread=float(spread))
+
+
+@saved("blend", "detectors")
+@frozen(eq=False)
+class Blend:
+    detectors: tuple[Detector, ...]
+
+    @property
+    def in_bits(self) -> bool:
+        return len(self.detectors) == 1 and self.detectors[0].members[0].in_bits
+
+    def shares(self, rows: Rows, context: Context | None = None) -> FloatArray:
+        """Each detector's share of each row's score, one line for each detector."""
+        if context is None or context.jobs == 1 or len(rows) < _THREADED_ROWS:
+            return np.array([d.share(d.raw(rows)) for d in self.detectors])
+        parts = np.array_split(np.arange(len(rows)), max(context.jobs, len(rows) // CHUNK_ROWS))
+        return np.hstack(context.map(lambda part: self.shares(rows.take(part)), parts))
+
+    def score(self, rows: Rows) -> FloatArray:
+        return np.asarray(self.shares(rows).sum(axis=0))

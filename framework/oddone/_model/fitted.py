@@ -1,0 +1,94 @@
+"""All that a fit leaves behind."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+
+from attrs import field, frozen
+
+from oddone._model.blend import Blend
+from oddone._recipes.recipe import Recipe
+from oddone._recipes.registry import installed
+from oddone._rows.protocols import Guide, RowKind, Rows, Usual
+from oddone._saved import saved
+from oddone.contracts import Calibration, FloatArray, Threshold
+
+
+@saved("origin", "day data oddone plugins")
+@frozen
+class Origin:
+    """When, on what and with which versions a model was fitted."""
+
+    day: str | None
+    """In UTC. The time is left out, so that a repeated fit gives the same file."""
+    data: str | None
+    """The training file's name, without its folder."""
+    oddone: str
+    plugins: Mapping[tuple[str, str], tuple[str, str]]
+    """The distribution and version of each component, by its kind and name."""
+
+
+@saved("held-out", "normal anomalous known known_scores")
+@frozen(eq=False)
+class HeldOut:
+    """The scores of training rows under models that never saw them. They set the threshold."""
+
+    normal: FloatArray
+    """Ascending."""
+    anomalous: FloatArray
+    known: Rows
+    known_scores: FloatArray
+    """Some labelled anomalies, kept so that a landscape can be drawn later."""
+
+    def p_values(self, scores: FloatArray) -> FloatArray:
+        return Calibration(self.normal).p_values(scores)
+
+
+@saved(
+    "model",
+    "recipe origin schema blend usual held_out rows anomalies "
+    "suspect_labels seed notes threshold threshold_notes",
+)
+@frozen(eq=False)
+class Fitted:
+    recipe: Recipe
+    origin: Origin
+    schema: RowKind
+    blend: Blend
+    usual: Usual
+    held_out: HeldOut
+    rows: int
+    anomalies: int
+    suspect_labels: tuple[int, ...]
+    seed: int
+    fit_notes: tuple[str, ...]
+    threshold: Threshold = field(default=Threshold(math.inf, 0.0))
+    """Nothing is flagged until `decide` has set it."""
+    threshold_notes: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.fit_notes + self.threshold_notes
+
+    @property
+    def held_out_rate(self) -> float:
+        """The share of the held-out normal rows above the threshold: the rate reached."""
+        return float(self.threshold.flags(self.held_out.normal).mean())
+
+    @cached_property
+    def guide(self) -> Guide:
+        return self.schema.guide(self.usual)
+
+    def plugins(self) -> list[dict[str, str]]:
+        """Each component of the recipe, with the version that fitted it."""
+        sources = {**sources_of(self.recipe), **self.origin.plugins}
+        lines = ((step.kind, step.use, *sources[step.kind, step.use]) for step in self.recipe.steps)
+        return [
+            dict(zip(("kind", "name", "distribution", "version"), line, strict=True))
+            for line in lines
+        ]
+
+
+def sources_of(recipe: Recipe) -> dict[tuple[str, str], tuple[str, str]]:
+    entries = (installed().find(step.kind, step.use) for step in recipe.steps)
+    return {(entry.kind, entry.name): (entry.distribution, entry.version) for entry in entries}

@@ -1,0 +1,77 @@
+"""Scores, p-values and flags for a batch of rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+
+from oddone._model.fitted import Fitted
+from oddone._rows.kinds import read_batches
+from oddone._rows.protocols import Batch
+from oddone.contracts import BoolArray, Context, FloatArray, IntArray
+
+_BATCH_ROWS = 100_000
+_BATCH_CELLS = 3_000_000
+
+
+@frozen(eq=False)
+class Verdicts:
+    fitted: Fitted
+    batch: Batch
+    shares: FloatArray
+    """Each detector's share of each row's score, one line for each detector."""
+    judges: tuple[Fitted, ...]
+    """The models that scored the rows: `fitted` itself, or those of its folds."""
+    judge_of: IntArray
+
+    def __len__(self) -> int:
+        return len(self.batch)
+
+    @property
+    def scores(self) -> FloatArray:
+        return np.asarray(self.shares.sum(axis=0))
+
+    @property
+    def flags(self) -> BoolArray:
+        # Whatever a detector makes of it, an infinity or a stray word never passes.
+        return self.fitted.threshold.flags(self.scores) | self.batch.rows.broken()
+
+    @property
+    def p_values(self) -> FloatArray:
+        return self.fitted.held_out.p_values(self.scores)
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"score": self.scores, "p_value": self.p_values, "anomaly": self.flags},
+            index=self.batch.identifiers.index,
+        )
+
+    def alone(self, row: int) -> "Verdicts":
+        """One row's verdict, which does not keep the batch alive."""
+        one = np.array([row])
+        batch = self.batch.take(one, self.batch.start + row)
+        return evolve(self, batch=batch, shares=self.shares[:, one], judge_of=self.judge_of[one])
+
+    def by_judge(self, rows: IntArray) -> Iterator[tuple[Fitted, IntArray]]:
+        for number in np.unique(self.judge_of[rows]):
+            yield self.judges[number], rows[self.judge_of[rows] == number]
+
+
+def judge(fitted: Fitted, batch: Batch, context: Context) -> Verdicts:
+    shares = fitted.blend.shares(batch.rows, context)
+    return Verdicts(fitted, batch, shares, (fitted,), np.zeros(len(batch), np.intp))
+
+
+def verdicts_of(fitted: Fitted, data: Any, context: Context) -> Iterator[Verdicts]:
+    return (judge(fitted, batch, context) for batch in batches(fitted, data, context))
+
+
+def batches(fitted: Fitted, data: Any, context: Context) -> Iterator[Batch]:
+    schema = fitted.schema
+    size = min(_BATCH_ROWS, _BATCH_CELLS // max(len(schema.roles), 1) + 1)
+    with context.progress("Scoring") as advance:
+        for batch in read_batches(data, schema, fitted.recipe.data, context, size):
+            yield batch
+            advance(len(batch))

@@ -1,0 +1,1 @@
+"""Baskets: each row is a set of items."""

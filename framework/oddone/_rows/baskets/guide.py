@@ -1,0 +1,161 @@
+"""The normal baskets, as a guide to changes and reasons."""
+
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from attrs import field, frozen
+
+from oddone._rows.baskets.rows import Baskets
+from oddone._rows.conditions import Bits, rarest_under, rarity, to_bits
+from oddone._rows.edits import NO_PART, Change, Edits
+from oddone._rows.ranking import POOL, nearest_rows, usual_range
+from oddone._text import joined, short
+from oddone.contracts import FloatArray, IntArray
+
+# These bound the edits that are rescored for one basket.
+_CHOICES = 200
+_REMOVALS = 30
+_ADDITIONS = 5
+_SWAPS = 1500
+_NAMED = 5
+_BATCH = 512
+
+
+@frozen(eq=False)
+class BasketGuide:
+    _names: tuple[str, ...]
+    _normal: Baskets
+    _complete: bool
+    _sets: dict[int, Bits] = field(factory=dict, init=False)
+
+    @cached_property
+    def _supports(self) -> IntArray:
+        return np.bincount(self._normal.items, minlength=len(self._names) + 1)
+
+    @cached_property
+    def _choices(self) -> IntArray:
+        """The items that an edit may put in, commonest first."""
+        return np.argsort(-self._supports, kind="stable")[
+            : min(_CHOICES, np.count_nonzero(self._supports))
+        ]
+
+    @cached_property
+    def _lengths(self) -> tuple[float, float]:
+        return usual_range(self._normal.lengths().astype(float))
+
+    @cached_property
+    def _by_item(self) -> Any:
+        return self._matrix(self._normal).T.tocsr()
+
+    def _matrix(self, baskets: Baskets) -> Any:
+        from scipy.sparse import csr_array
+
+        known = len(self._names)
+        parts = (np.ones(len(baskets.items)), baskets.items.clip(max=known), baskets.indptr)
+        return csr_array(parts, shape=(len(baskets), known + 1))
+
+    def _distances(self, baskets: Baskets, pool: int | None = None) -> FloatArray:
+        shared = (self._matrix(baskets) @ self._by_item[:, :pool]).toarray()
+        return np.asarray(self._normal.lengths()[:pool] + baskets.lengths()[:, None] - 2 * shared)
+
+    def _holders(self, item: int) -> Bits:
+        if item not in self._sets:
+            mask = np.zeros(len(self._normal), bool)
+            mask[self._by_item[[min(item, len(self._names))]].indices] = True
+            self._sets[item] = to_bits(mask)
+        return self._sets[item]
+
+    def _rarest(self, items: IntArray) -> IntArray:
+        return items[np.argsort(self._supports.take(items, mode="clip"), kind="stable")[:_REMOVALS]]
+
+    def _lacking(self, items: IntArray, near: IntArray) -> IntArray:
+        """The items that the nearest baskets have and this one has not, commonest first."""
+        theirs, counts = np.unique(self._normal.take(near[:8]).items, return_counts=True)
+        theirs = theirs[np.argsort(-counts, kind="stable")]
+        return theirs[~np.isin(theirs, items)]
+
+    def likely_edits(self, baskets: Baskets) -> Edits:
+        found = []
+        for start in range(0, len(baskets), _BATCH):
+            places = np.arange(start, min(start + _BATCH, len(baskets)))
+            neighbours = nearest_rows(self._distances(baskets.take(places), POOL))
+            for row, near in zip(places.tolist(), neighbours, strict=True):
+                rarest, lacking = self._rarest(baskets[row]), self._lacking(baskets[row], near)
+                found.append(Edits.of(row, rarest, NO_PART))
+                found.append(Edits.of(row, NO_PART, lacking[:_ADDITIONS]))
+        return Edits.join(found)
+
+    def edits_by_share(self, baskets: Baskets, shares: FloatArray) -> Edits:
+        owners = baskets.owners()
+        return Edits.of(owners, baskets.items, NO_PART).take(np.lexsort((-shares, owners)))
+
+    def swaps(self, row: Baskets, place: int) -> Edits:
+        normal, item, taken = self._normal, row.items[place], row.items
+        if np.ptp(normal.lengths()) == 0:
+            # A table saved as transactions: the items of one column are those that never meet.
+            taken = np.union1d(taken, normal.take(normal.owners()[normal.items == item]).items)
+        return Edits.of(0, item, np.setdiff1d(self._choices, taken))
+
+    def all_edits(self, row: Baskets) -> Edits:
+        items = row.items
+        near = nearest_rows(self._distances(row))[0]
+        offered = np.concatenate([self._lacking(items, near), self._choices])
+        offered = offered[np.sort(np.unique(offered, return_index=True)[1])]
+        outs = np.append(self._rarest(items), NO_PART)
+        ins = np.append(NO_PART, offered[~np.isin(offered, items)][: _SWAPS // len(outs)])
+        edits = Edits.of(0, outs[None, :], ins[:, None])
+        return edits.take((edits.part != NO_PART) | (edits.value != NO_PART))
+
+    def routes(self, row: Baskets, limit: int) -> list[Edits]:
+        items, found = row.items, []
+        for near in nearest_rows(self._distances(row))[0]:
+            outs = np.setdiff1d(items, self._normal[near]).tolist()
+            ins = np.setdiff1d(self._normal[near], items).tolist()
+            if 1 < max(len(outs), len(ins)) <= limit:
+                found.append(
+                    Edits.of(0, *zip(*zip_longest(outs, ins, fillvalue=NO_PART), strict=True))
+                )
+        return found
+
+    def reason(self, row: Baskets, edits: Edits) -> str:
+        items, (low, high) = row.items, self._lengths
+        clauses = []
+        if len(new := items[items >= len(self._names)]):
+            names = [short(row.name(item, self._names)) for item in new[:_NAMED]]
+            names += [f"{len(new) - _NAMED} more"] * (len(new) > _NAMED)
+            clauses.append(
+                f"{joined(names)} {'were' if new[1:].size else 'was'} never seen in training"
+            )
+        if not low <= len(items) <= high:
+            usual = " to ".join(dict.fromkeys([f"{low:g}", f"{high:g}"]))
+            size = f"{len(items) or 'no'} item{'s' * (len(items) != 1)}"
+            clauses.append(f"the basket holds {size}, against the usual {usual}")
+        if len(edits) and len(items) and not len(new):
+            clauses.append(self._oddest(items, int(edits.part[0]), int(edits.value[0])))
+        return "; ".join(clauses) or "the basket is empty"
+
+    def _oddest(self, items: IntArray, out: int, lacking: int) -> str:
+        everyone = to_bits(np.ones(len(self._normal), bool))
+        others = [item for item in items[:200].tolist() if item != out]
+        target = self._holders(out) if out != NO_PART else everyone & ~self._holders(lacking)
+        found = rarest_under(target, np.array([self._holders(o) for o in others]), everyone)
+        company = joined([short(self._names[others[place]]) for place in found.chosen])
+        company = company and f"with {company}"
+        if out == NO_PART:
+            share = f"{1 - found.hits / found.total:.0%} of normal baskets {company}".rstrip()
+            return f"it lacks {short(self._names[lacking])}, which is in {share}"
+        name = short(self._names[out])
+        if found.rare:
+            return f"{name} {rarity(found, company, self._complete, 'baskets')}"
+        return f"{name} does not fit the rest of the basket"
+
+    def unheard_of(self, row: Baskets) -> bool:
+        return bool((row.items >= len(self._names)).any())
+
+    def change(self, row: Baskets, part: int, value: float) -> Change:
+        old, new = (
+            None if item == NO_PART else row.name(item, self._names) for item in (part, int(value))
+        )
+        return Change(None, old, new)

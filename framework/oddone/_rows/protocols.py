@@ -1,0 +1,217 @@
+"""All that the core knows of a row kind: `RowKind`, and what that hands out."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias, runtime_checkable
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, field, frozen
+
+from oddone._files.options import DataOptions, Role
+from oddone._files.source import Source, Trained
+from oddone._rows.edits import Change, Edits
+from oddone._rows.options import EncodeOptions, Variation
+from oddone._saved import saved
+from oddone._text import listed
+from oddone.contracts import BoolArray, FloatArray, InputError, IntArray, Profile
+
+OwnRows: TypeAlias = Any
+"""Rows of the kind that is asked, which may use what its own class adds to `Rows`."""
+
+
+class Rows(Protocol):
+    """Typed rows, each made of parts: its cells, items or events."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, rows: IntArray) -> Self: ...
+
+    def lengths(self) -> IntArray:
+        """How many parts each row has."""
+
+    def broken(self) -> BoolArray:
+        """Which rows hold something unreadable. They are never trained on, and never pass."""
+
+    def keys(self) -> list[bytes]:
+        """What each row shares with its copies alone."""
+
+    def edited(self, edits: Edits) -> Self:
+        """One changed row for each edit."""
+
+
+@frozen(eq=False)
+class Batch:
+    """Consecutive rows of the input."""
+
+    rows: Rows
+    identifiers: pd.DataFrame
+    """The identifier columns, unchanged, on a frame's own index or else on places from 0."""
+    start: int = 0
+    """How many rows came before."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, rows: IntArray, start: int = 0) -> "Batch":
+        return Batch(self.rows.take(rows), self.identifiers.take(rows), start)
+
+
+@frozen(eq=False)
+class Training:
+    """A whole training file."""
+
+    schema: "RowKind"
+    batch: Batch
+    anomalous: BoolArray
+    classes: "pd.Series[str] | None" = None
+    """Each row's label, with one spelling for each class, where labels were read; "" if blank."""
+    file: str | None = None
+    """The file's name, without its folder."""
+    notes: tuple[str, ...] = ()
+    """What was said of how it was read."""
+
+    def take(self, rows: IntArray, anomalous: BoolArray) -> "Training":
+        return Training(self.schema, self.batch.take(rows), anomalous)
+
+    def require_normal(self, options: DataOptions, otherwise: str = "") -> None:
+        """Refuse labels of which it is not known which are normal."""
+        if self.classes is not None and not options.normal:
+            labels = listed(self.classes.value_counts().index.tolist(), spell=str)
+            raise InputError(
+                f"Say which labels are normal, with --normal{otherwise}. The labels are: {labels}."
+            )
+
+    def profile(self) -> Profile:
+        return evolve(self.schema.profile(self.batch.rows), anomalies=int(self.anomalous.sum()))
+
+
+@saved("usual", "rows complete")
+@frozen(eq=False)
+class Usual:
+    """Normal training rows, from which reasons take their ranges and repairs their values."""
+
+    rows: OwnRows
+    complete: bool
+    """Whether they are all of them, so that a reason may say "never"."""
+
+
+@frozen(eq=False)
+class Encoded:
+    """A view of some rows, and the bits that the core adds for what the view cannot hold."""
+
+    view: Any
+    surcharges: FloatArray = field(factory=lambda: np.zeros((1, 1)))
+    """A line for each row, whose sum is added to its score."""
+
+
+class Encoder(Protocol):
+    """Gives rows in one view, as it was fitted to the training rows."""
+
+    @property
+    def width(self) -> int:
+        """About how many numbers a row takes, which bounds the rows encoded at once."""
+
+    def encode(self, rows: OwnRows) -> Encoded: ...
+
+
+@runtime_checkable
+class PartEncoder(Encoder, Protocol):
+    """An encoder whose view keeps the parts of a row apart."""
+
+    def by_part(self, rows: OwnRows, shares: FloatArray) -> FloatArray:
+        """A record's shares and the surcharges, for each part of each row in turn."""
+
+
+class Extra(NamedTuple):
+    """A part of a row that the core charges for, or names, beyond its item in the code."""
+
+    item: int | None
+    name: str | None
+    bits: float
+
+
+@runtime_checkable
+class ItemEncoder(PartEncoder, Protocol):
+    """The encoder of `Transactions`, which can put a cover into words."""
+
+    def names(self, schema: Any) -> list[str]:
+        """Each item's name."""
+
+    def extras(self, schema: Any, row: OwnRows) -> list[Extra]: ...
+
+
+class Guide(Protocol):
+    """Normal rows, as a guide to changes and reasons. A `row` is Rows of length 1."""
+
+    def likely_edits(self, rows: OwnRows) -> Edits:
+        """For each row in turn, a few changes among which its oddest part should be."""
+
+    def edits_by_share(self, rows: OwnRows, shares: FloatArray) -> Edits:
+        """For each row in turn, changes to the parts with the largest shares, largest first."""
+
+    def all_edits(self, row: OwnRows) -> Edits:
+        """Every single change worth trying."""
+
+    def swaps(self, row: OwnRows, place: int) -> Edits:
+        """The part at that place, replaced by each other value that it could take."""
+
+    def routes(self, row: OwnRows, limit: int) -> list[Edits]:
+        """The changes that turn the row into each normal row within `limit` changes of it."""
+
+    def reason(self, row: OwnRows, edits: Edits) -> str:
+        """One line, given changes to the row, the most helpful first."""
+
+    def unheard_of(self, row: OwnRows) -> bool:
+        """Whether the row holds a value beyond all that normal rows have."""
+
+    def change(self, row: OwnRows, part: int, value: float) -> Change:
+        """An edit in the file's own words."""
+
+
+class RowKind(Protocol):
+    """A row kind. Each instance is a schema: what a model remembers of its training file."""
+
+    name: ClassVar[str]
+    parts: ClassVar[str]
+    """What a row holds, in words."""
+    views: ClassVar[tuple[type, ...]]
+    ragged: ClassVar[bool]
+    """Whether rows may differ in length."""
+
+    @classmethod
+    def learn(cls, source: Source, roles: Mapping[str, Role], labels: Any) -> Training | None:
+        """Read all rows and infer their schema, or give None, unread, if they are another kind."""
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        """Each training column's role."""
+
+    @property
+    def summary(self) -> str:
+        """What the roles leave unsaid, such as "169 distinct items"."""
+
+    @property
+    def trained(self) -> Trained: ...
+
+    def batches(self, source: Source, size: int) -> Iterator[Batch]:
+        """Apply the schema to rows to score, in one or more batches of at most `size`."""
+
+    def profile(self, rows: OwnRows) -> Profile: ...
+
+    def gross(self, rows: OwnRows) -> BoolArray:
+        """Which rows would hide other odd rows, were they trained on."""
+
+    def encoder(
+        self,
+        view: type,
+        rows: OwnRows,
+        normal: BoolArray,
+        options: EncodeOptions,
+        variation: Variation,
+    ) -> Encoder:
+        """Fit one of `views`. Scales and ranges come from the `normal` rows alone."""
+
+    def guide(self, usual: Usual) -> Guide: ...
+
+    def spell(self, row: OwnRows) -> list[tuple[str, str]]:
+        """Each part of one row in the file's own words, after its column's name if it has one."""

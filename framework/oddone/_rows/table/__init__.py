@@ -1,0 +1,1 @@
+"""Tables: each row has one cell in every column."""

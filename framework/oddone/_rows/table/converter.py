@@ -1,0 +1,138 @@
+"""Turning a table's cells into `Cells`, by the roles in a schema."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._files import dates, limits, notation, numbers
+from oddone._files.source import Grid, Request
+from oddone._files.spelling import DOUBTFUL_BLANKS, as_text, distinct, key, tidy
+from oddone._rows.table.rows import NO_WORD, UNSEEN, Cells, Column
+from oddone._text import quoted
+from oddone.contracts import BoolArray, FloatArray, IntArray
+
+_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
+
+
+def _is_blank(text: str, request: Request) -> bool:
+    word = key(text)
+    return word in request.blanks or word in DOUBTFUL_BLANKS
+
+
+def _unpadded(word: str) -> str:
+    """What is left of a code after a spreadsheet has taken it for a number."""
+    found = numbers.readings(word)
+    return repr(float(next(iter(found.values())))) if found else word
+
+
+class _Categories:
+    """Finds the place of a category, however it is spelled."""
+
+    def __init__(self, categories: Sequence[str], request: Request) -> None:
+        self._exact = {name: float(place) for place, name in enumerate(categories)} | {"": np.nan}
+        self._request = request
+
+    @cached_property
+    def _by_key(self) -> dict[str, float]:
+        known = {self._request.key(name): place for name, place in self._exact.items()}
+        return {_TRUTH[word]: place for word, place in known.items() if word in _TRUTH} | known
+
+    @cached_property
+    def _by_number(self) -> dict[str, float]:
+        places: dict[str, float] = {}
+        for name, place in self._exact.items():
+            number = _unpadded(name)
+            places[number] = UNSEEN if number in places else place
+        return places
+
+    def find(self, text: str) -> float:
+        if text in self._exact:
+            return self._exact[text]
+        word = self._request.key(text)
+        if word in self._by_key:
+            return self._by_key[word]
+        if _is_blank(text, self._request):
+            return np.nan
+        return self._by_number.get(_unpadded(word), UNSEEN)
+
+
+class Converter:
+    """Types the modelled columns of one table, a chunk at a time."""
+
+    def __init__(self, table: Grid, columns: Sequence[Column], places: Sequence[int]) -> None:
+        self._table, self._columns, self._places = table, columns, list(places)
+        self._categories = [_Categories(column.categories, table.request) for column in columns]
+        blanks = table.request.options.blanks
+        marks = numbers.parse_numbers(blanks, ".") if blanks else np.empty(0)
+        self._blank_numbers = marks[~np.isnan(marks)]
+        self._of_numbers = np.array([column.role == "number" for column in columns], bool)
+        self._noted: set[int] = set()
+
+    def convert(self, chunk: pd.DataFrame) -> Cells:
+        typed = np.array([dtype.kind in "biuf" for dtype in chunk.dtypes], bool)[self._places]
+        ready = typed & self._of_numbers
+        values = np.empty((len(chunk), len(self._columns)), order="C" if ready.all() else "F")
+        if ready.any():
+            block = chunk.iloc[:, np.compress(ready, self._places)].to_numpy(float, na_value=np.nan)
+            values[:, slice(None) if ready.all() else ready] = block
+        rest = {int(j): chunk[self._places[j]] for j in np.flatnonzero(~ready)}
+        texts = [
+            (self._columns[j], cells) for j, cells in rest.items() if cells.dtype.kind in "OSU"
+        ]
+        measures = [(column.unit, cells) for column, cells in texts if column.role == "number"]
+        notation.settle(self._table, measures, [cells for c, cells in texts if c.role == "date"])
+        words, spellings = np.full(values.shape, NO_WORD, np.int32), dict[str, int]()
+        for j, cells in rest.items():
+            values[:, j], words[:, j] = self._column(j, cells, spellings)
+        if len(self._blank_numbers):
+            values[np.isin(values, self._blank_numbers) & self._of_numbers] = np.nan
+        return Cells(np.ascontiguousarray(values), words if spellings else None, tuple(spellings))
+
+    def _column(
+        self, j: int, cells: "pd.Series[Any]", spellings: dict[str, int]
+    ) -> tuple[FloatArray, IntArray | int]:
+        """A column's values and words. Its unknown texts are added to `spellings`."""
+        column = self._columns[j]
+        if column.role == "date" and cells.dtype.kind == "M":
+            return dates.to_days(cells), NO_WORD
+        codes, found = distinct(cells)
+        texts = [as_text(value) for value in found]
+        subject = f"A cell in column {quoted(column.name)} of {self._table.request.name}"
+        limits.check(max(map(len, texts)), limits.CELL, subject, "characters")
+        if column.role == "category":
+            values = np.array([self._categories[j].find(text) for text in texts])
+            odd = values == UNSEEN
+        else:
+            values, odd = self._measures(column, found, texts)
+        words = np.full(len(texts), NO_WORD)
+        for place in np.flatnonzero(odd):
+            words[place] = spellings.setdefault(tidy(texts[place]), len(spellings))
+        if (
+            len(rows := np.flatnonzero(odd[codes]))
+            and column.role != "category"
+            and j not in self._noted
+        ):
+            self._noted.add(j)
+            self._table.request.context.note(
+                f"{self._table.cite(cells, rows[0])}, is not a {column.role}; "
+                "each such cell makes its row odd."
+            )
+        return values[codes], words[codes]
+
+    def _measures(
+        self, column: Column, found: list[Any], texts: list[str]
+    ) -> tuple[FloatArray, BoolArray]:
+        """Numbers or dates, and which values are stray words."""
+        written = self._table.notation
+        if column.role == "number":
+            values = numbers.parse_numbers(found, written.decimal or ".", column.unit)
+        else:
+            values = dates.parse_dates(texts, written.dates or "day-first")
+        stray = np.isnan(values)
+        unread = np.flatnonzero(stray)
+        stray[unread] = [not _is_blank(texts[place], self._table.request) for place in unread]
+        values[stray] = np.inf
+        return values, stray

@@ -1,0 +1,155 @@
+"""The normal rows of a table, as a guide to changes and reasons."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+from attrs import frozen
+
+from oddone._rows.edits import Change, Edits, Value
+from oddone._rows.options import EncodeOptions
+from oddone._rows.ranking import POOL, nearest_rows
+from oddone._rows.table.features import CellFeatures
+from oddone._rows.table.levels import Span, finite
+from oddone._rows.table.reasons import CellReasons
+from oddone._rows.table.rows import Cells, Column, differs
+from oddone._rows.table.words import show
+from oddone.contracts import BoolArray, FloatArray, IntArray
+
+# These bound the edits that are rescored for one row.
+_MAX_CATEGORIES = 50
+_USUAL = np.array([0.02, 0.98])
+_GRID = np.linspace(0, 1, 11)
+_FROM_NEIGHBOURS = 10
+_FROM_TYPICAL = 6
+_ROUTES = 20
+# Keeps the gaps to one batch's neighbours within a few tens of megabytes.
+_BATCH_CELLS = 50_000
+
+
+@frozen(eq=False)
+class CellGuide:
+    _columns: tuple[Column, ...]
+    _normal: FloatArray
+    _complete: bool
+
+    @cached_property
+    def _numeric(self) -> BoolArray:
+        return np.array([column.role != "category" for column in self._columns])
+
+    @cached_property
+    def _spans(self) -> FloatArray:
+        """Three lines: each column's low, high and spread."""
+        spans = [Span.of(finite(values), dated=False) for values in self._normal.T]
+        return np.array([(span.low, span.high, span.spread) for span in spans]).T
+
+    @cached_property
+    def _choices(self) -> list[FloatArray]:
+        return list(map(_usual_values, self._columns, self._normal.T))
+
+    @cached_property
+    def _pool(self) -> tuple[CellFeatures, FloatArray]:
+        pool = Cells(self._normal[:POOL])
+        encoder = CellFeatures.fit(self._columns, pool, np.ones(len(pool), bool), EncodeOptions())
+        return encoder, encoder.encode(pool).view.values
+
+    @cached_property
+    def _reasons(self) -> CellReasons:
+        return CellReasons(self._columns, self._normal, self._complete)
+
+    def _gaps(self, first: FloatArray, second: FloatArray) -> FloatArray:
+        """Squared distances, cell by cell. Two categories, or a number and a blank, are 2 apart."""
+        with np.errstate(over="ignore"):
+            scaled = np.minimum(((first - second) / self._spans[2]) ** 2, 1e6)
+        return np.where(self._numeric & ~np.isnan(scaled), scaled, 2.0 * differs(first, second))
+
+    def _donors(self, values: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The nearby normal rows, and a replacement for each cell.
+
+        A cell's replacement comes from the normal row that best matches the row's other cells.
+        """
+        # One wild number must not choose the neighbours.
+        tamed = np.where(self._numeric, np.clip(values, self._spans[0], self._spans[1]), values)
+        encoder, points = self._pool
+        distances = (points**2).sum(axis=1) - 2 * encoder.encode(
+            Cells(tamed)
+        ).view.values @ points.T
+        near = self._normal[nearest_rows(distances)]
+        gaps = self._gaps(near, tamed[:, None])
+        best = (gaps.sum(axis=2, keepdims=True) - 1.001 * gaps).argmin(axis=1)
+        return near, np.take_along_axis(near, best[:, None], axis=1)[:, 0]
+
+    def likely_edits(self, rows: Cells) -> Edits:
+        typical = np.array([choices[0] for choices in self._choices])
+        found = []
+        for start, values in self._blocks(rows):
+            donors = self._donors(values)[1]
+            plain = np.where(differs(donors, typical), typical, values)
+            for source, limit in ((donors, _FROM_NEIGHBOURS), (plain, _FROM_TYPICAL)):
+                gaps = np.where(differs(source, values), self._gaps(source, values), 0.0)
+                columns = np.argsort(-gaps, axis=1, kind="stable")[:, :limit]
+                lines = np.arange(len(values))[:, None]
+                edits = Edits.of(start + lines, columns, source[lines, columns])
+                found.append(edits.take(gaps[lines, columns].ravel() > 0))
+        edits = Edits.join(found)
+        return edits.take(np.argsort(edits.row, kind="stable"))
+
+    def edits_by_share(self, rows: Cells, shares: FloatArray) -> Edits:
+        columns = np.argsort(-shares.reshape(rows.values.shape), axis=1, kind="stable")
+        columns, lines = columns[:, :_FROM_NEIGHBOURS], np.arange(len(rows))[:, None]
+        donors = np.vstack([self._donors(values)[1] for _, values in self._blocks(rows)])
+        return Edits.of(lines, columns, donors[lines, columns])
+
+    def _blocks(self, rows: Cells) -> Iterator[tuple[int, FloatArray]]:
+        size = int(np.clip(_BATCH_CELLS // len(self._columns), 1, 512))
+        return ((start, rows.values[start : start + size]) for start in range(0, len(rows), size))
+
+    def swaps(self, row: Cells, place: int) -> Edits:
+        values = self._choices[place]
+        return Edits.of(0, place, values[differs(values, row.values[0, place])])
+
+    def all_edits(self, row: Cells) -> Edits:
+        near, donors = self._donors(row.values)
+        found = []
+        for column, (own, choices) in enumerate(zip(row.values[0], self._choices, strict=True)):
+            values = np.concatenate([choices, donors[:, column], near[0, :3, column]])
+            values = values[np.sort(np.unique(values, return_index=True)[1])]
+            found.append(Edits.of(0, column, values[differs(values, own)]))
+        return Edits.join(found)
+
+    def routes(self, row: Cells, limit: int) -> list[Edits]:
+        apart = differs(self._normal, row.values[0])
+        counts: IntArray = apart.sum(axis=1)
+        close = [r for r in np.argsort(counts, kind="stable")[:_ROUTES] if 1 < counts[r] <= limit]
+        return [Edits.of(0, np.flatnonzero(apart[r]), self._normal[r, apart[r]]) for r in close]
+
+    def reason(self, row: Cells, edits: Edits) -> str:
+        return self._reasons.reason(row.values[0], partial(row.word, 0), edits)
+
+    def unheard_of(self, row: Cells) -> bool:
+        return any(self._reasons.unheard_of(*cell) for cell in enumerate(row.values[0]))
+
+    def change(self, row: Cells, part: int, value: float) -> Change:
+        old = row.word(0, part) or self._plain(part, row.values[0, part])
+        return Change(self._columns[part].name, old, self._plain(part, value))
+
+    def _plain(self, part: int, value: float) -> Value:
+        column = self._columns[part]
+        if np.isnan(value):
+            return None
+        exact = column.role == "number" and np.isfinite(value)
+        return float(value) if exact else show(column, value)
+
+
+def _usual_values(column: Column, values: FloatArray) -> FloatArray:
+    """Values that normal rows have in a column, the more usual first."""
+    seen, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    if column.role != "category" and len(seen) > 2 * len(_GRID):
+        by_count = np.searchsorted(np.cumsum(counts), _GRID[1:-1] * counts.sum())
+        low, high = seen[np.searchsorted(np.cumsum(counts), _USUAL * counts.sum())]
+        by_width = np.searchsorted(seen, low * (1 - _GRID) + high * _GRID)
+        places = np.unique(np.concatenate([by_count, by_width.clip(max=len(seen) - 1)]))
+        choices = seen[places[np.argsort(np.abs(places - by_count[4]), kind="stable")]]
+    else:
+        choices = seen[np.argsort(-counts, kind="stable")[:_MAX_CATEGORIES]]
+    return np.append(choices, np.nan) if np.isnan(values).any() else choices

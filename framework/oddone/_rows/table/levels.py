@@ -1,0 +1,68 @@
+"""What the views ask of a column: its levels, and how far out a value lies."""
+
+from typing import Self
+
+import numpy as np
+from attrs import frozen
+
+from oddone._rows.table.rows import Column
+from oddone._saved import saved
+from oddone.contracts import FloatArray, IntArray
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+BLANK_LEVEL, UNSEEN_LEVEL, FIRST_LEVEL = 0, 1, 2
+
+# Beyond this many deviations, distance counts by its logarithm, so that squares stay finite.
+_FAR = 1e6
+_LARGEST = 1e150
+_YEAR = 366.0
+
+
+def level_names(column: Column) -> tuple[str, ...]:
+    """A date is modelled by its weekday, since new rows are always later than the training's."""
+    return WEEKDAYS if column.role == "date" else column.categories
+
+
+def levels(values: FloatArray, dated: bool) -> IntArray:
+    """Each category or date as blank, unseen, or FIRST_LEVEL plus its place in `level_names`."""
+    if dated:
+        days = np.where(np.isinf(values), 0.0, np.floor(values))
+        values = np.where(np.isinf(values), -1.0, (days + 3) % 7)
+    return np.fmax(values + FIRST_LEVEL, BLANK_LEVEL).astype(np.intp)
+
+
+def finite(values: FloatArray) -> FloatArray:
+    return np.clip(values[np.isfinite(values)], -_LARGEST, _LARGEST)
+
+
+def deviations(values: FloatArray, centre: float | FloatArray, spread: float) -> FloatArray:
+    """(values - centre) / spread, kept finite and in order however far out; 0 for a blank."""
+    z = (np.clip(values, -_LARGEST, _LARGEST) - centre) / max(spread, 1 / _LARGEST)
+    if (far := np.abs(z) > _FAR).any():
+        z[far] = np.sign(z[far]) * _FAR * (1 + np.log(np.abs(z[far]) / _FAR) / 100)
+    z[np.isnan(z)] = 0.0
+    return np.asarray(z)
+
+
+@saved("span", "low high spread")
+@frozen
+class Span:
+    """The range within which a number or a date is no surprise."""
+
+    low: float
+    high: float
+    spread: float
+
+    @classmethod
+    def of(cls, values: FloatArray, dated: bool) -> Self:
+        seen = finite(values)
+        if not len(seen):
+            return cls(0.0, 0.0, 1e5 if dated else 1.0)
+        low, high = float(seen.min()), float(seen.max())
+        if dated:
+            return cls(low - max(high - low, _YEAR), high + 10 * _YEAR, 30.0)
+        return cls(low, high, float(seen.std()) if low < high else abs(low) or 1.0)
+
+    def beyond(self, values: FloatArray) -> FloatArray:
+        """How many deviations each value lies outside."""
+        return np.abs(deviations(values, np.clip(values, self.low, self.high), self.spread))

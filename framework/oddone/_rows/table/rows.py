@@ -1,0 +1,79 @@
+"""A table's columns, and its cells as numbers."""
+
+import numpy as np
+from attrs import frozen
+
+from oddone._files.options import Role
+from oddone._rows.edits import Edits
+from oddone._saved import saved
+from oddone.contracts import BoolArray, FloatArray, IntArray
+
+UNSEEN = -1.0
+NO_WORD = -1
+
+
+@saved("column", "name role categories unit")
+@frozen
+class Column:
+    """A column as it was spelled in training, and the part that it plays."""
+
+    name: str
+    role: Role
+    categories: tuple[str, ...] = ()
+    unit: str = ""
+    """What was written beside each number, such as kg or $."""
+
+    @property
+    def modelled(self) -> bool:
+        return self.role not in ("identifier", "ignored")
+
+
+@saved("cells", "values words spellings")
+@frozen(eq=False)
+class Cells:
+    """One line for each row and one column for each of the schema's modelled columns.
+
+    A number is itself, a date is days since 1970, and a category is its place in the column's
+    `categories`, or UNSEEN. A blank is NaN. A stray word among numbers or dates is infinity.
+    """
+
+    values: FloatArray
+    words: IntArray | None = None
+    """For each unseen category and stray word, its place in `spellings`; NO_WORD elsewhere."""
+    spellings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: IntArray | slice) -> "Cells":
+        words = None if self.words is None else self.words[rows]
+        return Cells(self.values[rows], words, self.spellings)
+
+    def broken(self) -> BoolArray:
+        """Which rows hold an infinity or a stray word."""
+        return np.asarray(np.isinf(self.values).any(axis=1))
+
+    def lengths(self) -> IntArray:
+        return np.full(len(self), self.values.shape[1])
+
+    def keys(self) -> list[bytes]:
+        cells = self.values if self.words is None else np.hstack([self.values, self.words])
+        return [row.tobytes() for row in cells]
+
+    def edited(self, edits: Edits) -> "Cells":
+        """An edit sets the column `part` to `value`."""
+        copies, places = self.take(edits.row), (np.arange(len(edits)), edits.part)
+        copies.values[places] = edits.value
+        if copies.words is not None:
+            copies.words[places] = NO_WORD
+        return copies
+
+    def word(self, row: int, column: int) -> str | None:
+        """The text of a cell, if it is an unseen category or a stray word."""
+        place = NO_WORD if self.words is None else self.words[row, column]
+        return None if place == NO_WORD else self.spellings[place]
+
+
+def differs(first: FloatArray, second: FloatArray | float) -> BoolArray:
+    """Whether cells differ, where two blanks do not."""
+    return np.asarray((first != second) & ~(np.isnan(first) & np.isnan(second)))

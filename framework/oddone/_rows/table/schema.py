@@ -1,0 +1,111 @@
+"""The row kind table."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import frozen
+
+from oddone._files.options import Role
+from oddone._files.source import Grid, Source, Trained
+from oddone._rows.labels import read_labels
+from oddone._rows.options import EncodeOptions, Variation
+from oddone._rows.protocols import Batch, Encoder, Training, Usual
+from oddone._rows.table.features import CellFeatures
+from oddone._rows.table.gross import gross_rows
+from oddone._rows.table.guide import CellGuide
+from oddone._rows.table.items import CellItems
+from oddone._rows.table.levels import finite, level_names
+from oddone._rows.table.reading import batches_of, learn_columns
+from oddone._rows.table.rows import Cells, Column
+from oddone._rows.table.table_view import TableEncoder
+from oddone._rows.table.words import show
+from oddone._saved import saved
+from oddone.contracts import BoolArray, Features, InputError, Profile, Table, Transactions
+
+
+@saved("table-schema", "columns")
+@frozen
+class TableSchema:
+    columns: tuple[Column, ...]
+    """All of the training file's. The label column is "ignored"."""
+
+    name: ClassVar[str] = "table"
+    parts: ClassVar[str] = "values"
+    views: ClassVar[tuple[type, ...]] = (Table, Transactions, Features)
+    ragged: ClassVar[bool] = False
+    summary: ClassVar[str] = ""
+
+    @classmethod
+    def learn(cls, source: Source, roles: Mapping[str, Role], labels: Any) -> Training | None:
+        if not isinstance(source, Grid):
+            return None
+        columns, batch, classes = learn_columns(source, roles)
+        return Training(
+            cls(columns), batch, *read_labels(source.request, len(batch), labels, classes)
+        )
+
+    @cached_property
+    def modelled(self) -> tuple[Column, ...]:
+        """The columns that `Cells` holds, in its order."""
+        return tuple(column for column in self.columns if column.modelled)
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        return {column.name: column.role for column in self.columns}
+
+    @cached_property
+    def trained(self) -> Trained:
+        categories = [name for column in self.columns for name in column.categories]
+        return Trained([column.name for column in self.modelled], categories, word_lists=False)
+
+    def batches(self, source: Source, size: int) -> Iterator[Batch]:
+        if not isinstance(source, Grid):
+            name = source.request.name
+            raise InputError(f"The model was fitted on a table, but {name} holds baskets.")
+        return batches_of(source, self.columns, size)
+
+    def profile(self, rows: Cells) -> Profile:
+        columns = self.modelled
+        numbers = [
+            finite(v) for c, v in zip(columns, rows.values.T, strict=True) if c.role == "number"
+        ]
+        return Profile(
+            rows=len(rows),
+            numbers=len(numbers),
+            two_valued=sum(
+                not len(v) or bool(((v == v.min()) | (v == v.max())).all()) for v in numbers
+            ),
+            categories=len(columns) - len(numbers),
+            items=sum(len(level_names(column)) for column in columns),
+            features=CellFeatures.fit(columns, rows, ~rows.broken(), EncodeOptions()).width,
+        )
+
+    def gross(self, rows: Cells) -> BoolArray:
+        return gross_rows(self.modelled, rows)
+
+    def encoder(
+        self,
+        view: type,
+        rows: Cells,
+        normal: BoolArray,
+        options: EncodeOptions,
+        variation: Variation,
+    ) -> Encoder:
+        columns = self.modelled
+        if view is Transactions:
+            return CellItems.fit(columns, rows.take(np.flatnonzero(normal)), options, variation)
+        places = variation.choose(len(columns), np.random.default_rng(variation.seed))
+        if view is Features:
+            return CellFeatures.fit(columns, rows, normal, options, places)
+        return TableEncoder(tuple(columns[place] for place in places), places)
+
+    def guide(self, usual: Usual) -> CellGuide:
+        return CellGuide(self.modelled, usual.rows.values, usual.complete)
+
+    def spell(self, row: Cells) -> list[tuple[str, str]]:
+        cells = enumerate(zip(self.modelled, row.values[0].tolist(), strict=True))
+        return [
+            (column.name, row.word(0, j) or show(column, value)) for j, (column, value) in cells
+        ]

@@ -1,0 +1,42 @@
+"""A table as the public `Table`."""
+
+from typing import Any, cast
+
+import numpy as np
+from attrs import frozen
+
+from oddone._rows.protocols import Encoded
+from oddone._rows.table.rows import UNSEEN, Cells, Column
+from oddone._saved import saved
+from oddone.contracts import FloatArray, IntArray, Table, TableColumn
+
+
+@saved("table-view", "columns places")
+@frozen(eq=False)
+class TableEncoder:
+    columns: tuple[Column, ...]
+    places: IntArray
+    """Where those columns are in `Cells`. A member of an ensemble sees only some."""
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def encode(self, rows: Cells) -> Encoded:
+        pairs = zip(self.columns, self.places, strict=True)
+        return Encoded(Table(tuple(_column(column, rows, place) for column, place in pairs)))
+
+    def by_part(self, rows: Cells, shares: FloatArray) -> FloatArray:
+        cells = np.zeros(rows.values.shape)
+        cells[:, self.places] = shares
+        return cells.ravel()
+
+
+def _column(column: Column, rows: Cells, place: int) -> TableColumn:
+    values, categories = rows.values[:, place].copy(), column.categories
+    if column.role == "category" and rows.words is not None:
+        unseen = values == UNSEEN
+        words, numbers = np.unique(rows.words[unseen, place], return_inverse=True)
+        values[unseen] = len(categories) + numbers
+        categories += tuple(rows.spellings[word] for word in words)
+    return TableColumn(column.name, cast(Any, column.role), values, categories, column.unit)

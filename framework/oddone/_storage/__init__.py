@@ -1,1 +1,0 @@
-"""Model files, and writing any file whole or not at all."""

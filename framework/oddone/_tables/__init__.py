@@ -1,1 +1,0 @@
-"""From files and frames to typed rows, and from those to transactions and features."""

@@ -1,0 +1,1 @@
+"""From training rows and a recipe to a calibrated model."""

@@ -1,0 +1,81 @@
+"""Fits a recipe on each split, and scores the rows that the split holds out."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from attrs import frozen
+
+from oddone._model.blend import Detector
+from oddone._model.member import Member
+from oddone._recipes.recipe import Recipe, Step
+from oddone._rows.protocols import Training
+from oddone._training.members import Learner
+from oddone._training.splits import Split
+from oddone._training.tasks import Task, run_tasks
+from oddone.contracts import Context, FloatArray, IntArray, Labels
+
+
+@frozen(eq=False)
+class Fold:
+    split: Split
+    labels: Labels
+    """Of the training rows, after the memberships."""
+    detectors: tuple[Detector, ...]
+    raw: FloatArray
+    """The held-out rows' scores, one line for each detector."""
+
+
+@frozen(eq=False)
+class CrossFit:
+    recipe: Recipe
+    training: Training
+
+    def run(self, splits: Sequence[Split], context: Context, quiet: bool = False) -> list[Fold]:
+        """Only the first split's notes are heard, as the others repeat them; none if `quiet`."""
+        ears = [None if quiet or place else context.note for place in range(len(splits))]
+        weighed = [Labels(self.training.anomalous[split.train]) for split in splits]
+        if self.recipe.memberships:
+            weighings = [
+                Task(partial(self.memberships, split.train), context.seed, hear)
+                for split, hear in zip(splits, ears, strict=True)
+            ]
+            weighed = run_tasks("Weighing the labels", weighings, context)
+        # Every member of every fold is a task of its own, which keeps all workers busy.
+        members = range(self.recipe.ensemble.members)
+        fits = [
+            Task(
+                partial(self._member, split, labels, step, number),
+                _member_seed(context.seed, number),
+                None if number else hear,
+            )
+            for split, labels, hear in zip(splits, weighed, ears, strict=True)
+            for step in self.recipe.detectors
+            for number in members
+        ]
+        results, folds = iter(run_tasks("Fitting and calibrating", fits, context)), []
+        for split, labels in zip(splits, weighed, strict=True):
+            detectors, raw = [], []
+            for step in self.recipe.detectors:
+                fitted, scores = zip(*islice(results, len(members)), strict=True)
+                detectors.append(Detector(step.use, fitted))
+                raw.append(sum(scores) / len(scores))
+            folds.append(Fold(split, labels, tuple(detectors), np.array(raw)))
+        return folds
+
+    def memberships(self, train: IntArray, context: Context) -> Labels:
+        return self._learner(train).memberships(Labels(self.training.anomalous[train]), context)
+
+    def _member(
+        self, split: Split, labels: Labels, step: Step, number: int, context: Context
+    ) -> tuple[Member, FloatArray]:
+        member = self._learner(split.train).member(step, number, labels, context)
+        return member, member.score(self.training.batch.rows.take(split.held_out))
+
+    def _learner(self, train: IntArray) -> Learner:
+        return Learner(self.recipe, self.training.schema, self.training.batch.rows.take(train))
+
+
+def _member_seed(seed: int, number: int) -> int:
+    return int(np.random.SeedSequence([seed, number]).generate_state(1)[0]) if number else seed

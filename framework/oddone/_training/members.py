@@ -1,0 +1,66 @@
+"""Fits a recipe's memberships, or one member of a detector, on the rows that it may see."""
+
+import numpy as np
+from attrs import evolve, frozen
+
+from oddone._model.member import LengthTrend, Member
+from oddone._recipes.recipe import Recipe, Step
+from oddone._rows.options import Variation
+from oddone._rows.protocols import Encoder, RowKind, Rows
+from oddone.contracts import KINDS, BoolArray, Context, InputError, IntArray, Labels, RowLimited
+from oddone.kernels import stratified_subset
+
+_SIXTEENTHS = 16
+
+
+@frozen(eq=False)
+class Learner:
+    recipe: Recipe
+    schema: RowKind
+    rows: Rows
+
+    def memberships(self, labels: Labels, context: Context) -> Labels:
+        normal = ~labels.anomalous
+        for step in self.recipe.memberships:
+            view = self._encoder(step, normal, Variation()).encode(self.rows).view
+            labels = step.component.fit(view, labels, context)
+        if not (labels.normality[~labels.anomalous] > 0).any():
+            raise InputError("The memberships leave no normal row. Remove [membership].")
+        return labels
+
+    def member(self, step: Step, number: int, labels: Labels, context: Context) -> Member:
+        """Member 0 sees all the data, and the others of an ensemble a part of it."""
+        labelled, ensemble = KINDS[step.kind].labelled, self.recipe.ensemble
+        weights = np.round(labels.normality * _SIXTEENTHS) / _SIXTEENTHS
+        kept: IntArray = np.arange(len(labels)) if labelled else np.flatnonzero(weights)
+        if not len(kept):
+            raise InputError("The memberships leave no row normal enough to compress.")
+        variation = Variation()
+        if number:
+            variation = Variation(context.seed, ensemble.columns, ensemble.shift_bins)
+            kept = _subset(kept, max(2, round(ensemble.rows * len(kept))), labels, context)
+        limit = step.component.max_rows if isinstance(step.component, RowLimited) else None
+        if isinstance(limit, int) and 0 < limit < len(kept):
+            context.note(f"{step.use} was trained on {limit:,} of {len(kept):,} rows (max_rows).")
+            kept = _subset(kept, limit, labels, context)
+        # Ranges come from all the normal rows, so that a subset makes no usual value look unseen.
+        normal = ~labels.anomalous if labelled else labels.believed_normal()
+        encoder, rows = self._encoder(step, normal, variation), self.rows.take(kept)
+        view = encoder.encode(rows).view
+        given = (
+            (view, Labels(labels.anomalous[kept], labels.normality[kept]))
+            if labelled
+            else (evolve(view, weights=weights[kept]),)
+        )
+        member = Member(step.kind, encoder, step.component.fit(*given, context))
+        if self.recipe.encode.adjust_length and self.schema.ragged and member.in_bits:
+            return evolve(member, trend=LengthTrend.fit(rows.lengths(), member.score(rows)))
+        return member
+
+    def _encoder(self, step: Step, normal: BoolArray, variation: Variation) -> Encoder:
+        view = step.view_of(self.schema)
+        return self.schema.encoder(view, self.rows, normal, self.recipe.encode, variation)
+
+
+def _subset(rows: IntArray, size: int, labels: Labels, context: Context) -> IntArray:
+    return rows[stratified_subset(labels.anomalous[rows], size, context.rng())]

@@ -1,0 +1,28 @@
+"""The odd rows within one unlabelled, possibly dirty file."""
+
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from oddone._model.verdicts import Verdicts
+from oddone._recipes.plan import Plan
+from oddone._recipes.recipe import CalibrateOptions
+from oddone._training.fit import fit_model
+from oddone.contracts import Context
+
+_FOLDS_WHEN_LARGE = 3
+
+
+def scan_rows(data: Any, plan: Plan, context: Context) -> Verdicts:
+    training = plan.read(data, None, context)
+    rows = training.batch.rows
+    training = evolve(training, anomalous=np.zeros(len(rows), bool))
+    gross = training.schema.gross(rows)
+    recipe = plan.choose(
+        evolve(training.schema.profile(rows.take(np.flatnonzero(~gross))), dirty=True)
+    )
+    if recipe.calibrate.holdout:
+        # Every row needs a judge that never saw it, which one split cannot give.
+        recipe = evolve(recipe, calibrate=CalibrateOptions(folds=_FOLDS_WHEN_LARGE))
+    return fit_model(training, recipe, context, aside=gross).out_of_fold(context)

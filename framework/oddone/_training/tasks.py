@@ -1,0 +1,109 @@
+"""Runs independent pieces of a fit through joblib: on threads, or on the backend that is active."""
+
+import pickle
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
+
+import cloudpickle
+import joblib
+from attrs import frozen
+
+from oddone._notes import Relay
+from oddone.contracts import Context, InputError, Monitor
+
+R = TypeVar("R")
+
+
+class _StoppedError(Exception):
+    """Ends a thread whose fit was interrupted."""
+
+
+class _TaskRelay(Relay):
+    """Holds a task's notes back, and ends the task at its next step once it is told to stop."""
+
+    def __init__(self, parent: Monitor | None = None, stop: threading.Event | None = None) -> None:
+        super().__init__(parent)
+        self._stop = stop or threading.Event()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A terminal cannot travel to a worker.
+        return _TaskRelay, ()
+
+    def _pass_on(self, message: str) -> None:
+        pass
+
+    @contextmanager
+    def progress(self, description: str, total: float | None) -> Iterator[Callable[[float], None]]:
+        with super().progress(description, total) as advance:
+
+            def checked(amount: float = 1) -> None:
+                if self._stop.is_set():
+                    raise _StoppedError
+                advance(amount)
+
+            yield checked
+
+
+@frozen
+class Task(Generic[R]):
+    run: Callable[[Context], R]
+    seed: int
+    hear: Callable[[str], None] | None
+    """Is given the task's notes, in the order of the tasks. With None they are dropped."""
+
+
+@frozen
+class _Parcel:
+    """A task that travels as bytes and is opened when it runs.
+
+    A Dask worker that cannot unpickle a message, for want of a plugin, dies without a word.
+    """
+
+    task: Callable[[Context], Any] | bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        packed = self.task if isinstance(self.task, bytes) else cloudpickle.dumps(self.task)
+        return _Parcel, (packed,)
+
+    def open(self) -> Any:
+        try:
+            return pickle.loads(self.task) if isinstance(self.task, bytes) else self.task
+        except ImportError as error:
+            raise InputError(f"A worker lacks {error.name}. Install it on all workers.") from None
+
+
+def run_tasks(description: str, tasks: Sequence[Task[R]], context: Context) -> list[R]:
+    """Run each task with a context of its own seed, and return their results."""
+    stop, jobs = threading.Event(), max(1, context.jobs // len(tasks))
+    calls = (
+        joblib.delayed(_run)(
+            _Parcel(task.run), Context(task.seed, jobs, _TaskRelay(context.monitor, stop))
+        )
+        for task in tasks
+    )
+    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    local = isinstance(backend, joblib.parallel.ThreadingBackend)
+    parallel = joblib.Parallel(
+        min(context.jobs, len(tasks)) if local else -1, prefer="threads", return_as="generator"
+    )
+    results = []
+    try:
+        with context.progress(description, len(tasks)) as advance:
+            for task, (result, notes) in zip(tasks, parallel(calls), strict=True):
+                results.append(result)
+                if task.hear:
+                    for note in notes:
+                        task.hear(note)
+                advance(1)
+    finally:
+        stop.set()
+    return results
+
+
+def _run(parcel: _Parcel, context: Context) -> tuple[Any, list[str]]:
+    assert isinstance(context.monitor, Relay)
+    # Tasks within this one stay on this worker.
+    with joblib.parallel_config(backend="threading"):
+        return parcel.open()(context), context.monitor.notes

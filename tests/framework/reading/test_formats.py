@@ -1,0 +1,174 @@
+import io
+import sys
+import tarfile
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from scipy import sparse
+
+from framework.reading.support import spoken
+from oddone.contracts import InputError
+from shared_data import SHARED
+
+FRAME = pd.DataFrame(
+    {
+        "id": ["007", "008", "009"],
+        "day": pd.to_datetime(["2024-01-15 00:00", "2024-02-03 08:30", None]),
+        "amount": [1.234, None, -3],
+        "colour": ["red", "NA", None],
+        "ok": [True, False, True],
+    }
+)
+ROWS = [
+    ["2024-01-15", "1.234", "red", "True"],
+    ["2024-02-03 08:30:00", "blank", "NA", "False"],
+    ["blank", "-3", "blank", "True"],
+]
+ARFF = """% A comment
+@RELATION sales
+@attribute id string
+@attribute day date "yyyy-MM-dd HH:mm:ss"
+@attribute\tamount integer % in euros
+@attribute 'colour' {red, NA}
+@attribute ok {True,False}
+@data
+007,'2024-01-15 00:00:00',1.234,red,True
+008, '2024-02-03 08:30:00', ?, NA, False
+009,?,-3,?,True
+"""
+
+
+def saved(write, name):
+    def save(read):
+        write(read.folder / name)
+        return read.folder / name
+
+    return save
+
+
+FORMS = {
+    "frame": lambda read: FRAME,
+    "nullable frame": lambda read: FRAME.convert_dtypes(),
+    "Arrow-backed frame": lambda read: FRAME.convert_dtypes(dtype_backend="pyarrow"),
+    "frame of objects": lambda read: FRAME.astype(object),
+    "polars": lambda read: pl.from_pandas(FRAME),
+    "Arrow": lambda read: pa.Table.from_pandas(FRAME),
+    "records": lambda read: FRAME.to_dict("records"),
+    "TSV": saved(lambda path: FRAME.to_csv(path, sep="\t", index=False), "data.tsv.gz"),
+    "Parquet": saved(FRAME.to_parquet, "data.parquet"),
+    "xlsx": saved(lambda path: FRAME.to_excel(path, index=False, startrow=2, startcol=1), "d.xlsx"),
+    "JSON Lines": saved(
+        lambda path: FRAME.to_json(path, orient="records", lines=True, date_format="iso"), "d.jsonl"
+    ),
+    "ARFF": lambda read: read.file(ARFF, "data.arff"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_rows(read, form):
+    data = FORMS[form](read)
+    training = read.fit(data)
+    assert spoken(training.schema, training.batch) == ROWS
+    assert training.batch.identifiers["id"].tolist() == ["007", "008", "009"]
+    assert read.score(read.fit(FRAME), data, size=2) == ROWS
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.coo_matrix, sparse.csr_array, list])
+def test_matrices(read, form):
+    data = form([[0, 1.5], [2.0, 0]])
+    assert read.rows(data) == read.score(read.fit(data), data) == [["0", "1.5"], ["2", "0"]]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"a": [1]}, "not dict"),
+        (np.zeros((2, 2, 2)), "shape"),
+        (np.ones((2, 2), complex), "complex"),
+        ([[1.5, 2], [3]], "equally long"),
+        (["ab", "c"], "must be a list"),
+    ],
+)
+def test_other_objects_are_refused(read, data, message):
+    with pytest.raises(InputError, match=message):
+        read.fit(data)
+
+
+def test_sparse_arff_fills_in_zeros_and_first_values(read):
+    header = "@relation r\n@attribute x real\n@attribute c {1,0}\n@data\n"
+    training = read.fit(read.file(header + "{0 2.5}\n{1 0}\n{}\n", "train.arff"))
+    assert spoken(training.schema, training.batch) == [["2.5", "1"], ["0", "0"], ["0", "1"]]
+    assert read.score(training, read.file(header + "oops,7\n", "test.arff")) == [["!oops", "!7"]]
+
+
+def test_a_tar_of_one_file(read):
+    with tarfile.open(read.folder / "data.tar.xz", "w:xz") as archive:
+        archive.add(read.file(ARFF, "data.arff"), "data.arff")
+    assert read.rows(read.folder / "data.tar.xz") == ROWS
+
+
+def test_npz(read):
+    content = io.BytesIO()
+    np.savez(content, X=np.arange(20)[:, None], y=np.arange(20) // 19)
+    training = read.fit(read.file(content.getvalue(), "data.npz"), label="y", normal=("0",))
+    assert [column.role for column in training.schema.columns] == ["number", "ignored"]
+    assert training.anomalous.sum() == 1
+
+
+def test_json_keys_may_vary_by_line(read):
+    path = read.file('{"a": 1.5}\n\n{"b": "x", "A": 2}\n', "data.jsonl")
+    assert read.rows(path) == [["1.5", "blank"], ["2", "x"]]
+    assert read.rows(read.file('["b", "a"]\n[]\n', "baskets.jsonl")) == [["a", "b"], []]
+
+
+def test_sheets(read):
+    path = read.folder / "book.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"x": [1.5]}).to_excel(book, sheet_name="Cover", index=False)
+        FRAME.to_excel(book, sheet_name="Sales", index=False)
+    assert read.rows(path) == ROWS
+    assert read.noted("Sheet 'Sales'")
+    assert read.score(read.fit(path, sheet="cover"), path) == [["1.5"]]
+    with pytest.raises(InputError, match="Did you mean 'Sales'"):
+        read.fit(path, sheet="Sale")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("data.parquet", "a,b\n1,2\n", "not a readable Parquet"),
+        ("data.xlsx", "a,b\n1,2\n", "not a readable workbook"),
+        ("data.npz", "a,b\n1,2\n", "not an archive"),
+        ("data.jsonl", '{"a": 1}\n{"a": \n', "Line 2 .* not JSON"),
+        ("data.jsonl", '{"a": 1}\n3\n', "Line 2 .* holds '3'"),
+        ("data.arff", ARFF + "1,2\n", "Line 12 .* 5 values"),
+        ("data.arff", "a,b\n1,2\n", "not valid ARFF"),
+    ],
+)
+def test_a_damaged_file_is_refused(read, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read.fit(read.file(content, name))
+
+
+@pytest.mark.parametrize(("module", "extra"), [("pyarrow", "parquet"), ("python_calamine", "xlsx")])
+def test_a_missing_extra_is_named(read, monkeypatch, module, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(InputError, match=rf'pip install ".\[{extra}\]"'):
+        read.fit(read.file("", f"data.{extra}"))
+
+
+def test_small_public_files_are_read_whole_and_alike_twice(read):
+    paths = [path for path in SHARED.glob("data/*/*") if path.suffix in (".csv", ".arff", ".dat")]
+    paths = [path for path in paths if path.name != "index.csv"]  # It lists data sets.
+    if not paths:
+        pytest.skip("needs ../shared/data, which is not part of the project")
+    for path in (path for path in paths if path.stat().st_size < 170_000):
+        training = read.fit(path)
+        if training.schema.roles:
+            assert training.schema.modelled == training.schema.columns, path
+        batches = read.batches(training, path, size=10**6)
+        assert sum(map(len, batches)) == len(training.batch), path
+        assert not any(batch.words or batch.new_items for batch in batches), path
