@@ -12,7 +12,7 @@ import numpy as np
 
 from oddone._text import nearest
 from oddone.contracts import InputError
-from oddone.contracts._data import View
+from oddone.contracts._kinds import View
 
 _TYPE_WORDS = {bool: "true or false", int: "an integer", float: "a number", str: "text"}
 

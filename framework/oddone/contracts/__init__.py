@@ -13,20 +13,12 @@ from oddone.contracts._components import (
     SizedCode,
 )
 from oddone.contracts._context import Context, Monitor, printable
-from oddone.contracts._data import (
-    BoolArray,
-    Features,
-    FloatArray,
-    IntArray,
-    Labels,
-    Table,
-    TableColumn,
-    Transactions,
-)
+from oddone.contracts._data import BoolArray, Features, FloatArray, IntArray, Labels, Transactions
 from oddone.contracts._errors import InputError
 from oddone.contracts._hooks import NamedRecipe, Profile, hookimpl
 from oddone.contracts._kinds import KINDS
 from oddone.contracts._options import above, at_least, option, within
+from oddone.contracts._table import CellJudge, CellVerdicts, Focus, Table, TableColumn
 from oddone.contracts._thresholds import (
     Calibration,
     KnownAnomaly,
@@ -42,12 +34,15 @@ __all__ = [
     "Boundary",
     "BoundaryLearner",
     "Calibration",
+    "CellJudge",
+    "CellVerdicts",
     "Code",
     "Compressor",
     "Context",
     "CoveringCode",
     "Features",
     "FloatArray",
+    "Focus",
     "InputError",
     "IntArray",
     "KnownAnomaly",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from attrs import Factory, field, frozen
@@ -109,50 +109,6 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.values)
-
-
-@frozen(eq=False)
-class TableColumn:
-    """One column of a `Table`."""
-
-    name: str
-    role: Literal["number", "category", "date"]
-    values: FloatArray = field(converter=_floats)
-    """A number in its own unit, a date as days since 1970, or a place in `categories`.
-
-    A blank is NaN. When scoring, a stray word among numbers or dates is infinity.
-    """
-    categories: tuple[str, ...] = ()
-    """Each category's spelling. Those of the training file come first, and keep their places when
-    scoring; any that are new follow. The rows at hand need not hold them all."""
-    unit: str = ""
-    """What was written beside each number, such as kg or $."""
-
-    def spellings(self) -> list[str | None]:
-        """Each row's category, with None for a blank."""
-        return [None if np.isnan(place) else self.categories[int(place)] for place in self.values]
-
-
-@frozen(eq=False)
-class Table:
-    """Weighted rows as named, typed columns, with nothing binned, scaled or pooled.
-
-    The columns are the modelled ones, in one order for fitting and scoring alike.
-    """
-
-    columns: tuple[TableColumn, ...]
-    weights: FloatArray = field(default=_ONES, converter=_floats)
-    """For a compressor, how many times each row counts: a positive multiple of 1/16."""
-
-    def __len__(self) -> int:
-        return len(self.columns[0].values)
-
-    def __getitem__(self, name: str) -> TableColumn:
-        return {column.name: column for column in self.columns}[name]
-
-
-View: TypeAlias = Transactions | Features | Table
-"""The forms in which a component may ask for rows, by annotating the first argument of `fit`."""
 
 
 @frozen(eq=False)

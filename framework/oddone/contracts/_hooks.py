@@ -34,6 +34,8 @@ class Profile:
     baskets: bool = False
     even_length: bool = True
     """Whether all rows hold equally many items, as in a table saved as transactions."""
+    focused: bool = False
+    """Whether the user named columns to judge, or to compare within. That takes a `CellJudge`."""
     dirty: bool = False
     """Whether unlabelled odd rows are sought among these very rows, as in a scan."""
 

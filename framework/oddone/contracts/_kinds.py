@@ -1,12 +1,17 @@
-"""The one table of the kinds of component."""
+"""The one table of the kinds of component, and the list of views."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 from attrs import frozen
 
 from oddone.contracts._components import BoundaryLearner, Compressor, MembershipGenerator
 from oddone.contracts._data import Features, Transactions
+from oddone.contracts._table import Table
 from oddone.contracts._thresholds import ThresholdStrategy
+
+View: TypeAlias = Transactions | Features | Table
+"""The forms in which a component may ask for rows, by annotating the first argument of `fit`."""
 
 
 @frozen

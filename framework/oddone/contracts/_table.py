@@ -1,0 +1,107 @@
+"""The view `Table`, and what a record may say of its cells."""
+
+from typing import Literal, Protocol, runtime_checkable
+
+import numpy as np
+from attrs import Factory, field, frozen
+
+from oddone.contracts._data import _ONES, BoolArray, FloatArray, IntArray, _floats
+
+
+@frozen(eq=False)
+class TableColumn:
+    """One column of a `Table`."""
+
+    name: str
+    role: Literal["number", "category", "date"]
+    values: FloatArray = field(converter=_floats)
+    """A number in its own unit, a date as days since 1970, or a place in `categories`.
+
+    A blank is NaN. When scoring, a stray word among numbers or dates is infinity.
+    """
+    categories: tuple[str, ...] = ()
+    """Each category's spelling. Those of the training file come first, and keep their places when
+    scoring; any that are new follow. The rows at hand need not hold them all."""
+    unit: str = ""
+    """What was written beside each number, such as kg or $."""
+    cycles: tuple[Literal["weekday", "hour"], ...] = ()
+    """What to model of a date. New rows are later than training's, so the date itself is not."""
+
+    def weekdays(self) -> FloatArray:
+        """Each date's weekday, from 0 for Monday; NaN for a blank or a stray word."""
+        return np.asarray((np.floor(self._days) + 3) % 7)
+
+    def hours(self) -> FloatArray:
+        """Each date's time of day, from 0 to 24, in the place where it was recorded."""
+        # Rounded to the millisecond, or 08:00 would be a hair short of 8.
+        return np.asarray(np.round(self._days % 1 * 86_400_000) / 3_600_000 % 24)
+
+    @property
+    def _days(self) -> FloatArray:
+        return np.where(np.isinf(self.values), np.nan, self.values)
+
+    def spellings(self) -> list[str | None]:
+        """Each row's category, with None for a blank."""
+        return [None if np.isnan(place) else self.categories[int(place)] for place in self.values]
+
+
+@frozen
+class Focus:
+    """What the user asked to have judged. By default that is every column, either way."""
+
+    columns: tuple[str, ...] = ()
+    """Only these are judged; the others are context."""
+    within: tuple[str, ...] = ()
+    """A row is compared with the rows that share its values of all these."""
+    side: Literal["high", "low", "both"] = "both"
+    """Which way a focused number may be odd."""
+
+
+@frozen(eq=False)
+class Table:
+    """Weighted rows as named, typed columns, with nothing binned, scaled or pooled.
+
+    The columns are the modelled ones, in one order for fitting and scoring alike.
+    """
+
+    columns: tuple[TableColumn, ...]
+    weights: FloatArray = field(default=_ONES, converter=_floats)
+    """For a compressor, how many times each row counts: a positive multiple of 1/16."""
+    focus: Focus = field(factory=Focus)
+    groups: IntArray = field(default=Factory(lambda table: np.arange(len(table)), takes_self=True))
+    """In fitting, rows with one number belong together, as copies or the lines of an invoice.
+
+    They predict each other better than they will predict new rows, so hold them out together.
+    """
+    ordered: bool = False
+    """Whether the training rows are given in the order of time, earliest first."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getitem__(self, name: str) -> TableColumn:
+        return {column.name: column for column in self.columns}[name]
+
+
+@frozen(eq=False)
+class CellVerdicts:
+    """Each array has a line for each row of a `Table`, and a column for each of its columns."""
+
+    p_values: FloatArray
+    """The share of the column's normal cells that are at least as odd."""
+    suspect: BoolArray
+    """Whether the cell looks wrong, whatever the verdict on its row."""
+    suggestions: FloatArray
+    """The likeliest value, as in `TableColumn.values`; NaN if there is none to offer."""
+    given: IntArray
+    """The other column that says most of what the cell should be, or -1."""
+
+
+@runtime_checkable
+class CellJudge(Protocol):
+    """A record on `Table` that judges each cell by the rest of its row. It obeys `Table.focus`."""
+
+    def shares(self, table: Table, /) -> FloatArray:
+        """As for any `SharingRecord`."""
+
+    def judge_cells(self, table: Table, /) -> CellVerdicts: ...
