@@ -77,6 +77,8 @@ def _compress(training: Training, recipe: Recipe, context: Context) -> Compressi
     items = cast(ItemEncoder, schema.encoder(Transactions, *fitting))
     encoder = schema.encoder(step.view_of(schema), *fitting)
     view = encoder.encode(rows).view
+    for loss in encoder.losses(schema):
+        context.note(loss)
     if isinstance(view, Transactions):
         # A toy fit loads the compiled code, which is no part of the time.
         with suppress(InputError):

@@ -92,5 +92,6 @@ def _train(data: Any, plan: Plan, labels: Any, context: Context) -> TrainingRun:
 
 def load(path: StrPath | IO[bytes]) -> Model:
     """Open a model file, from a path or an open binary file. No code in it is run."""
-    source = Path(path) if isinstance(path, str | os.PathLike) else path
-    return Model(read_model(source, installed()), source)
+    if isinstance(path, str | os.PathLike):
+        return Model(read_model(Path(path), installed()), Path(path))
+    return Model(read_model(path, installed()))

@@ -28,7 +28,7 @@ from oddone.contracts import InputError, Threshold
 class Model:
     """A calibrated detector, from `oddone.fit` or `oddone.load`."""
 
-    def __init__(self, _fitted: Fitted, _file: object = None) -> None:
+    def __init__(self, _fitted: Fitted, _file: Path | None = None) -> None:
         self._fitted, self._file = _fitted, _file
 
     @property
@@ -73,6 +73,8 @@ class Model:
             "row_kind": fitted.schema.name,
             "row_summary": fitted.schema.summary,
             "columns": self.columns,
+            "group": self.recipe.data.group or None,
+            "time": self.recipe.data.time or None,
             "recipe": self.recipe.to_dict(),
             "seed": fitted.seed,
             "threshold": threshold,

@@ -58,4 +58,4 @@ def scan_to(
 
 
 def _plan(recipe: RecipeSource, settings: Settings) -> Plan:
-    return make_plan(recipe, settings, installed(), defaults.SCAN_THRESHOLD)
+    return make_plan(recipe, settings, installed(), scanning=True)

@@ -63,6 +63,8 @@ def print_columns(facts: Facts) -> None:
     roles = facts["columns"]
     for role in dict.fromkeys(roles.values()):
         say(f"  {role}: {_some([name for name in roles if roles[name] == role])}")
+    if roles:
+        say("  To change a role: --set columns.NAME=number, category, date, group or identifier")
 
 
 def print_recipe(model: Model) -> None:

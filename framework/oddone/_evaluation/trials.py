@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from oddone._rows.protocols import Training
-from oddone._text import listed
-from oddone._training.fit import MIN_NORMAL_ROWS
-from oddone._training.splits import cross_splits
+from oddone._text import listed, quoted
+from oddone._training.splits import MIN_NORMAL_ROWS, Splitter
 from oddone.contracts import BoolArray, Context, InputError, IntArray
 
 # Beyond this share, the labels would be wrong more often than right.
@@ -61,8 +60,16 @@ def flipped(anomalous: BoolArray, share: float, seed: int) -> BoolArray:
 
 
 def trials_of(training: Training, design: Design, context: Context) -> list[Trial]:
+    splitter, everyone = Splitter.of(training), np.arange(len(training.anomalous))
+    if training.order.time and splitter.forward(everyone, design.folds):
+        context.note(
+            f"The rows follow {quoted(training.order.time)}, so each fold tests a block of the "
+            "later half and trains on the rows before it; --set data.time=false shuffles them."
+        )
+    else:
+        splitter = evolve(splitter, times=None)
     if design.each_class:
-        return _each_class(training, design, context)
+        return _each_class(training, splitter, design, context)
     anomalous = training.anomalous
     if not anomalous.any():
         if any(design.flips):
@@ -71,7 +78,7 @@ def trials_of(training: Training, design: Design, context: Context) -> list[Tria
             "No row is labelled an anomaly, so only the false-alarm rate is measured. "
             "AUC and detection need --label and --normal."
         )
-    trials = list(_trials(np.arange(len(anomalous)), anomalous, None, design, context.seed))
+    trials = list(_trials(everyone, splitter, None, design, context.seed))
     if not _trainable(trials):
         raise InputError(
             f"Too few normal rows to cross-validate: there are {np.count_nonzero(~anomalous)}, "
@@ -87,7 +94,9 @@ def trials_of(training: Training, design: Design, context: Context) -> list[Tria
     return trials
 
 
-def _each_class(training: Training, design: Design, context: Context) -> list[Trial]:
+def _each_class(
+    training: Training, splitter: Splitter, design: Design, context: Context
+) -> list[Trial]:
     if training.classes is None:
         raise InputError("--each-class needs labels: name them with --label or --label-file.")
     classes = training.classes.to_numpy()
@@ -99,7 +108,9 @@ def _each_class(training: Training, design: Design, context: Context) -> list[Tr
         raise InputError(f"--each-class needs two classes or more, and there are {len(names)}.")
     trials, small = [], []
     for name in names:
-        own = list(_trials(rows, classes != name, name, design, context.seed))
+        own = list(
+            _trials(rows, evolve(splitter, anomalous=classes != name), name, design, context.seed)
+        )
         if _trainable(own):
             trials += own
         else:
@@ -117,12 +128,16 @@ def _each_class(training: Training, design: Design, context: Context) -> list[Tr
 
 
 def _trials(
-    rows: IntArray, anomalous: BoolArray, normal: str | None, design: Design, seed: int
+    rows: IntArray, splitter: Splitter, normal: str | None, design: Design, seed: int
 ) -> Iterator[Trial]:
+    anomalous = splitter.anomalous
     if np.count_nonzero(~anomalous[rows]) <= MIN_NORMAL_ROWS:
         return
     for repeat in range(design.repeats):
-        splits = cross_splits(rows, anomalous, design.folds, _seed(seed, repeat))
+        if splitter.times is None:
+            splits = splitter.shuffled(rows, design.folds, _seed(seed, repeat))
+        else:
+            splits = splitter.forward(rows, design.folds)
         for fold, split in enumerate(splits, 1):
             test, own_seed = split.held_out, _seed(seed, repeat, fold)
             for flip in design.flips:

@@ -13,6 +13,7 @@ from oddone._model.blend import Detector
 from oddone._model.covers import Coverer
 from oddone._model.fitted import Fitted
 from oddone._model.verdicts import Verdicts, batches, judge
+from oddone._rows.hashing import row_keys
 from oddone._rows.protocols import Guide, Rows
 from oddone.contracts import Context, InputError, IntArray
 
@@ -119,7 +120,9 @@ class Explainer:
 
 def _first_twins(verdicts: Verdicts, rows: IntArray) -> IntArray:
     """For each of the rows, the first among them that must get the same reason."""
-    keys = zip(verdicts.judge_of[rows].tolist(), verdicts.batch.rows.take(rows).keys(), strict=True)
+    typed = verdicts.batch.rows.take(rows)
+    hashes = row_keys(typed.part_keys(), typed.lengths())
+    keys = zip(verdicts.judge_of[rows].tolist(), hashes.tolist(), strict=True)
     firsts: dict[object, int] = {}
     return np.array(list(map(firsts.setdefault, keys, rows.tolist())), int)
 

@@ -81,6 +81,7 @@ class Explanation:
             plain["repair"]["changes"] = [
                 {"column": c.column, "from": c.old, "to": c.new} for c in self.repair.changes
             ]
+        plain["index"] = self.index if isinstance(self.index, int | None) else str(self.index)
         plain["advice"] = self.advice
         return plain
 
@@ -99,7 +100,8 @@ class Explanation:
 
     def _lines(self) -> list[str]:
         verdict = "an anomaly" if self.anomaly else "normal"
-        label = "" if self.index in (None, self.row - 1) else f" (index {self.index!r})"
+        unlabelled = self.index is None or repr(self.index) == str(self.row - 1)
+        label = "" if unlabelled else f" (index {self.index!r})"
         lines = [
             f"Row {self.row}{label} is {verdict}: score {self.score:.4g}, "
             f"threshold {self.threshold:.4g}, p = {self.p_value:.2g}",

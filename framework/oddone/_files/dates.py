@@ -20,6 +20,24 @@ _NAMED_MONTH = re.compile(
     rf"(?:\d\d){{1,2}}{_TIME}",
     re.I,
 )
+_NUMBERED_MONTH = re.compile(
+    r"((?:19|20)\d\d)[-/M](0[1-9]|1[0-2])|(0?[1-9]|1[0-2])[-/]((?:19|20)\d\d)"
+)
+_MONTH_AND_YEAR = re.compile(rf"({_MONTH}),?[-/ ](\d\d|\d{{4}})", re.I)
+_QUARTER = re.compile(r"(\d{4})[- ]?Q([1-4])|Q([1-4])[-/ ](\d{4})", re.I)
+_ZONE = re.compile(r"(:\d\d[\d:.,]*(?: ?[ap]m)?) ?(?:Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)$", re.I)
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    name[:length]: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for length in (3, 4, None)
+}
+
+PER_DAY = {"s": 86_400.0, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
+"""The units in which time is counted from 1970."""
+_SPREADSHEET_1970 = 25_569
 _CENTURY_TURNS = 69  # As in strptime's %y.
 
 
@@ -30,9 +48,36 @@ def _year_last(text: str) -> re.Match[str] | None:
     return match
 
 
+def month_number(text: str) -> int | None:
+    """From 1 for January, if the text is a month's English name."""
+    return _MONTHS.get(text.strip().lower().rstrip("."))
+
+
+def _first_day(text: str) -> str | None:
+    """The first day of the month or quarter that the text names, if it names one."""
+    if match := _NUMBERED_MONTH.fullmatch(text):
+        year, month = match[1] or match[4], int(match[2] or match[3])
+    elif match := _QUARTER.fullmatch(text):
+        year, month = match[1] or match[4], 3 * int(match[2] or match[3]) - 2
+    elif (match := _MONTH_AND_YEAR.fullmatch(text)) and (named := month_number(match[1])):
+        year, month = _full_year(match[2]), named
+    else:
+        return None
+    return f"{year}-{month:02}-01"
+
+
+def _full_year(year: str) -> str:
+    return year if len(year) == 4 else ("19" if int(year) >= _CENTURY_TURNS else "20") + year
+
+
 def looks_like_date(text: str) -> bool:
     text = text.strip()
-    return bool(_YEAR_FIRST.fullmatch(text) or _year_last(text) or _NAMED_MONTH.fullmatch(text))
+    return bool(
+        _YEAR_FIRST.fullmatch(text)
+        or _year_last(text)
+        or _NAMED_MONTH.fullmatch(text)
+        or _first_day(text)
+    )
 
 
 def is_ambiguous(text: str) -> bool:
@@ -63,29 +108,58 @@ def _year_first(text: str, order: str) -> str | None:
         day, _, month, year, time = match.groups("")
         if int(month) > 12 or (order == "month-first" and int(day) <= 12):
             day, month = month, day
-        if len(year) == 2:
-            year = ("19" if int(year) >= _CENTURY_TURNS else "20") + year
+        year = _full_year(year)
     elif len(text) == 8 and text.isdecimal():
         year, month, day, time = text[:4], text[4:6], text[6:], ""
     else:
-        return text if _NAMED_MONTH.fullmatch(text) else None
+        return text if _NAMED_MONTH.fullmatch(text) else _first_day(text)
     return f"{year}-{month:0>2}-{day:0>2}{time}" if int(month) <= 12 else None
 
 
-def parse_dates(texts: Sequence[str], order: str) -> FloatArray:
-    """Each text's days since 1970, or NaN. The order matters only to an ambiguous text."""
-    plain = pd.Series([_year_first(" ".join(text.split()), order) for text in texts], dtype=object)
+def parse_dates(texts: Sequence[str], order: str, utc: bool = False) -> FloatArray:
+    """Each text's days since 1970, or NaN. The order matters only to an ambiguous text.
+
+    A time is that of its own place, unless `utc` asks to have it moved by its offset.
+    """
+    tidied = (" ".join(text.split()) for text in texts)
+    local = tidied if utc else (_ZONE.sub(r"\1", text) for text in tidied)
+    plain = pd.Series([_year_first(text, order) for text in local], dtype=object)
     days = to_days(pd.to_datetime(plain, format="ISO8601", errors="coerce", utc=True))
     rest = np.isnan(days) & plain.notna().to_numpy()
     days[rest] = to_days(pd.to_datetime(plain[rest], format="mixed", errors="coerce", utc=True))
     return days
 
 
-def to_days(moments: "pd.Series[Any]") -> FloatArray:
-    """Days since 1970, in UTC where a zone is given."""
+def to_days(moments: "pd.Series[Any]", utc: bool = False) -> FloatArray:
+    """Days since 1970, by the clock of the moments' zone or else in UTC."""
     if isinstance(moments.dtype, pd.ArrowDtype):
-        moments = pd.to_datetime(moments.astype(object), utc=True)
+        moments = pd.to_datetime(moments.astype(object))
     if moments.dt.tz is not None:
-        moments = moments.dt.tz_convert(None)
+        moments = moments.dt.tz_convert(None) if utc else moments.dt.tz_localize(None)
     microseconds = moments.to_numpy("datetime64[us]", na_value=np.datetime64("NaT", "us"))
     return np.array((microseconds - np.datetime64(0, "us")) / np.timedelta64(1, "D"), np.float64)
+
+
+def from_numbers(values: FloatArray, unit: str) -> FloatArray:
+    """Days since 1970 of dates written as numbers; NaN where a number is no date.
+
+    The unit is "yyyymmdd", "yyyymm", "spreadsheet" for its serial days, or a key of PER_DAY.
+    """
+    if unit in PER_DAY:
+        return values / PER_DAY[unit]
+    if unit == "spreadsheet":
+        return values - _SPREADSHEET_1970
+    with np.errstate(invalid="ignore"):
+        digits = values * 100 + 1 if unit == "yyyymm" else values
+        return from_parts(digits // 10_000, digits // 100 % 100, digits % 100)
+
+
+def from_parts(year: FloatArray, month: FloatArray, day: FloatArray) -> FloatArray:
+    """Days since 1970; NaN where the three make no date."""
+    parts = np.array([year, month, day])
+    valid = ((parts >= [[1000], [1], [1]]) & (parts <= [[9999], [12], [31]])).all(axis=0)
+    valid &= (parts == np.floor(parts)).all(axis=0)
+    years, months, days = np.where(valid, parts, 1).astype(np.int64)
+    first = ((years - 1970) * 12 + months - 1).astype("datetime64[M]")
+    found = first.astype("datetime64[D]") + (days - 1)
+    return np.where(valid & (found.astype("datetime64[M]") == first), found.astype(float), np.nan)

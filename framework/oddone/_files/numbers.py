@@ -35,6 +35,19 @@ _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _BESIDE = re.compile(rf"[-(]?([{CURRENCIES}]).*\d\)?|.*\d ?([{CURRENCIES}%]|°?[^\W\d]+(?:/\w+)?)")
 _LONGEST = 400
 
+CLOCKS = ("h:mm", "h:mm:ss")
+"""The units of clock times and durations, whose numbers are seconds."""
+_CLOCK = re.compile(
+    r"(?:(\d{1,5}) days?,? )?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])\.?m\.?)?", re.I
+)
+
+
+def _seconds(clock: re.Match[str]) -> float:
+    days, hours, minutes, seconds = (float(part or 0) for part in clock.groups()[:4])
+    if clock[5]:
+        hours = hours % 12 + 12 * (clock[5].lower() == "p")
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+
 
 def _bare(text: str, unit: str) -> str:
     """A number's text without its unit, and with an ordinary minus sign in front."""
@@ -51,6 +64,8 @@ def readings(text: str, unit: str = "") -> dict[str, str]:
     """The text as a plain number, under each decimal mark that makes it one."""
     if len(text) > _LONGEST:
         return {}
+    if unit in CLOCKS and (clock := _CLOCK.fullmatch(text.strip())):
+        return dict.fromkeys(_GRAMMARS, repr(_seconds(clock)))
     text = _bare(text, unit)
     return {
         mark: text.translate(_PLAIN[mark])
@@ -72,6 +87,9 @@ def marks_shown(texts: Iterable[str], unit: str = "") -> Counter[str]:
 
 def common_unit(texts: Sequence[str]) -> str:
     """The unit beside nearly all of these distinct texts, or "" if there is none."""
+    clocks = [clock for text in texts if (clock := _CLOCK.fullmatch(text.strip()))]
+    if 2 * len(clocks) > len(texts):
+        return CLOCKS[any(clock[4] for clock in clocks)]
     short = (text for text in texts if len(text) <= _LONGEST)
     found = (_BESIDE.fullmatch(unicodedata.normalize("NFKC", text).strip()) for text in short)
     units = Counter(match[1] or match[2] for match in found if match)

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from oddone.contracts import at_least, option
 
-Role: TypeAlias = Literal["number", "category", "date", "identifier", "ignored"]
+Role: TypeAlias = Literal["number", "category", "date", "group", "identifier", "ignored"]
 
 
 @frozen(kw_only=True)
@@ -23,6 +23,12 @@ class DataOptions:
         (), "The labels of normal rows. Other labels are anomalies; blanks are normal."
     )
     ignore: tuple[str, ...] = option((), "Columns to leave out.")
+    group: str | bool | None = option(
+        None, "The column whose rows belong together, and stay in one fold; false for none."
+    )
+    time: str | bool | None = option(
+        None, "The column that orders the rows, so that folds run forward; false for none."
+    )
     encoding: str = option("utf-8", "The text encoding.")
     separator: str | None = option(None, "The character between fields.")
     decimal: Literal[".", ","] | None = option(None, "The decimal mark.")

@@ -8,7 +8,6 @@ from attrs import field, frozen
 
 from oddone._model.blend import Blend
 from oddone._recipes.recipe import Recipe
-from oddone._recipes.registry import installed
 from oddone._rows.protocols import Guide, RowKind, Rows, Usual
 from oddone._saved import saved
 from oddone.contracts import Calibration, FloatArray, Threshold
@@ -90,5 +89,4 @@ class Fitted:
 
 
 def sources_of(recipe: Recipe) -> dict[tuple[str, str], tuple[str, str]]:
-    entries = (installed().find(step.kind, step.use) for step in recipe.steps)
-    return {(entry.kind, entry.name): (entry.distribution, entry.version) for entry in entries}
+    return {(step.kind, step.use): step.source for step in recipe.steps}

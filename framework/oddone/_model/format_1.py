@@ -60,7 +60,11 @@ def _schema(node: Node) -> Node:
     if node["baskets"]:
         long_form = [column["name"] for column in node["columns"]]
         return _tagged("basket-schema", {}, items=node["items"], long_form=long_form)
-    return _tagged("table-schema", {}, columns=[_tagged("column", c) for c in node["columns"]])
+    return _tagged(
+        "table-schema",
+        {},
+        columns=[_tagged("column", one, cycles=["weekday"], utc=True) for one in node["columns"]],
+    )
 
 
 def _rows(node: Node) -> Node:
@@ -88,6 +92,8 @@ def _items(node: Node) -> Node:
     if "columns" not in node:
         return _tagged("basket-items", node)
     columns = [_tagged("column-items", one, span=_span(one["span"])) for one in node["columns"]]
+    for column in columns:
+        column["reading"] = "weekday" if column.pop("dated") else "category"
     return _tagged("table-items", {}, columns=columns, unseen_bits=1.0, tail=10.0)
 
 
@@ -95,7 +101,12 @@ def _features(node: Node, arrays: Arrays) -> Node:
     if "columns" not in node:
         return _tagged("basket-features", node, novelty=3.0)
     columns = [
-        _tagged("level-features", one, dates=_span(one["dates"]))
+        _tagged(
+            "level-features",
+            one,
+            dates=_span(one["dates"]),
+            reading="weekday" if one["dates"] else "category",
+        )
         if "slots" in one
         else _tagged("number-feature", one)
         for one in node["columns"]

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from attrs import evolve, frozen
 
 from oddone._files.options import DataOptions, Role
+from oddone._recipes import defaults
 from oddone._recipes.components import options_of, summary_of
 from oddone._recipes.recipe import Recipe, Tables
 from oddone._recipes.registry import Entry, Registry
@@ -40,19 +41,15 @@ class Plan:
 
 
 def make_plan(
-    source: RecipeSource, settings: Settings, registry: Registry, threshold: str | None = None
+    source: RecipeSource, settings: Settings, registry: Registry, scanning: bool = False
 ) -> Plan:
-    """`threshold` names the strategy that serves if the recipe has none of its own."""
+    """A scan has its own defaults, for what the recipe leaves open."""
     own = _own_tables(source, registry)
     base = _base(own.pop("extends"), registry) if "extends" in own else {}
 
     def recipe_over(chosen: Mapping[str, Any]) -> Recipe:
         tables = _extend(dict(chosen), own, registry)
-        first = (
-            {"threshold.use": threshold}
-            if threshold and _leaves_to(threshold, tables, settings, registry)
-            else {}
-        )
+        first = _scan_defaults(tables, settings, registry) if scanning else {}
         return Validator(registry).recipe(apply_settings(tables, {**first, **settings}, registry))
 
     if not callable(base):
@@ -67,14 +64,18 @@ def make_plan(
     return Plan(data, columns, True, lambda shape: evolve(recipe_over(base(shape)), adaptive=True))
 
 
-def _leaves_to(threshold: str, tables: Tables, settings: Settings, registry: Registry) -> bool:
-    """Whether the recipe has no [threshold], or names an option of this strategy and no `use`."""
-    own = tables.get("threshold", {})
-    given = {key.removeprefix("threshold.") for key in settings if key.startswith("threshold.")}
-    if isinstance(own, Mapping) and "use" not in own:
-        given |= own.keys()
-    options = options_of(registry.find("threshold", threshold).value)
-    return not own or any(option.name in given for option in options)
+def _scan_defaults(tables: Tables, settings: Settings, registry: Registry) -> Settings:
+    encode, threshold = (tables.get(name, {}) for name in ("encode", "threshold"))
+    if not (isinstance(encode, Mapping) and isinstance(threshold, Mapping)):
+        return {}  # Validation reports it.
+    # On the standard scale, the ordinary tail of a skewed column stands out.
+    first = {} if "scale" in encode else {"encode.scale": "rank"}
+    # An option of the scan's own strategy, given without `use`, asks for that strategy.
+    given = {*settings, *(f"threshold.{key}" for key in threshold if "use" not in threshold)}
+    options = options_of(registry.find("threshold", defaults.SCAN_THRESHOLD).value)
+    if not threshold or any(f"threshold.{option.name}" in given for option in options):
+        first["threshold.use"] = defaults.SCAN_THRESHOLD
+    return first
 
 
 def _own_tables(source: RecipeSource, registry: Registry) -> Tables:

@@ -56,6 +56,8 @@ class Step:
     use: str
     component: Any
     weight: float = 1.0
+    source: tuple[str, str] = field(default=("", ""), eq=False)
+    """The distribution and version that the component comes from."""
 
     def view_of(self, schema: RowKind) -> type:
         """The view in which the component is given rows of this kind."""

@@ -96,16 +96,18 @@ class Validator:
         if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 < weight < 1e9:
             self.fault(f"{key}.weight", "must be a number above 0.")
             weight = 1.0
-        component = None
+        component, source = None, ("", "")
         if isinstance(use, str):
             try:
-                component = self.options(key, self.registry.find(kind, use).value, given)
+                entry = self.registry.find(kind, use)
+                component = self.options(key, entry.value, given)
+                source = entry.distribution, entry.version
             except InputError as error:
                 self.fault(f"{key}.use", error)
         elif isinstance(table, Mapping):
             names = ", ".join(entry.name for entry in self.registry.entries(kind))
             self.fault(f"{key}.use", f"must name a {kind}: {names}.")
-        return Step(kind, str(use), component, float(weight))
+        return Step(kind, str(use), component, float(weight), source)
 
     def steps(self, kind: str, tables: Tables) -> tuple[Step, ...]:
         given = tables.get(kind, [])

@@ -17,8 +17,10 @@ UNSEEN_BITS = 1.0
 class EncodeOptions:
     """How numbers become features for boundaries, and items for compressors."""
 
-    scale: Literal["standard", "robust", "none"] = option(
-        "standard", "Scale by mean and deviation, by median and quartiles, or not at all."
+    scale: Literal["standard", "robust", "rank", "none"] = option(
+        "standard",
+        "Scale by mean and deviation, by median and quartiles, by normal scores of the ranks, "
+        "or not at all.",
     )
     bins: Literal["kmeans", "width", "quantile"] = option(
         "kmeans", "Cut numbers by k-means, into equal widths, or into equal counts."

@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 from oddone._files.options import DataOptions, Role
 from oddone._files.source import Source, Trained
 from oddone._rows.edits import Change, Edits
+from oddone._rows.hashing import Keys
 from oddone._rows.options import EncodeOptions, Variation
 from oddone._saved import saved
 from oddone._text import listed
@@ -32,8 +33,8 @@ class Rows(Protocol):
     def broken(self) -> BoolArray:
         """Which rows hold something unreadable. They are never trained on, and never pass."""
 
-    def keys(self) -> list[bytes]:
-        """What each row shares with its copies alone."""
+    def part_keys(self) -> Keys:
+        """A hash of each part of each row in turn. Equal parts in the same role have equal ones."""
 
     def edited(self, edits: Edits) -> Self:
         """One changed row for each edit."""
@@ -57,6 +58,21 @@ class Batch:
 
 
 @frozen(eq=False)
+class Order:
+    """How training rows depend on each other, with the names of the columns that say so."""
+
+    group: str | None = None
+    groups: IntArray | None = None
+    """Rows with the same number belong together."""
+    time: str | None = None
+    times: FloatArray | None = None
+
+    def take(self, rows: IntArray) -> "Order":
+        groups = None if self.groups is None else self.groups[rows]
+        return evolve(self, groups=groups, times=None if self.times is None else self.times[rows])
+
+
+@frozen(eq=False)
 class Training:
     """A whole training file."""
 
@@ -65,13 +81,14 @@ class Training:
     anomalous: BoolArray
     classes: "pd.Series[str] | None" = None
     """Each row's label, with one spelling for each class, where labels were read; "" if blank."""
+    order: Order = field(factory=Order)
     file: str | None = None
     """The file's name, without its folder."""
     notes: tuple[str, ...] = ()
     """What was said of how it was read."""
 
     def take(self, rows: IntArray, anomalous: BoolArray) -> "Training":
-        return Training(self.schema, self.batch.take(rows), anomalous)
+        return Training(self.schema, self.batch.take(rows), anomalous, order=self.order.take(rows))
 
     def require_normal(self, options: DataOptions, otherwise: str = "") -> None:
         """Refuse labels of which it is not known which are normal."""
@@ -112,6 +129,9 @@ class Encoder(Protocol):
         """About how many numbers a row takes, which bounds the rows encoded at once."""
 
     def encode(self, rows: OwnRows) -> Encoded: ...
+
+    def losses(self, schema: Any) -> list[str]:
+        """A note on whatever of the training rows the view pools."""
 
 
 @runtime_checkable
@@ -198,8 +218,11 @@ class RowKind(Protocol):
 
     def profile(self, rows: OwnRows) -> Profile: ...
 
-    def gross(self, rows: OwnRows) -> BoolArray:
-        """Which rows would hide other odd rows, were they trained on."""
+    def gross(self, rows: OwnRows, dirty: bool) -> IntArray:
+        """For each row, the part that would hide other odd rows were it trained on, or NO_PART.
+
+        In `dirty` rows, among which the odd ones are sought, less counts as gross.
+        """
 
     def encoder(
         self,

@@ -12,7 +12,7 @@ from oddone._model.member import Member
 from oddone._recipes.recipe import Recipe, Step
 from oddone._rows.protocols import Training
 from oddone._training.members import Learner
-from oddone._training.splits import Split
+from oddone._training.splits import Split, Splitter
 from oddone._training.tasks import Task, run_tasks
 from oddone.contracts import Context, FloatArray, IntArray, Labels
 
@@ -31,6 +31,7 @@ class Fold:
 class CrossFit:
     recipe: Recipe
     training: Training
+    splitter: Splitter
 
     def run(self, splits: Sequence[Split], context: Context, quiet: bool = False) -> list[Fold]:
         """Only the first split's notes are heard, as the others repeat them; none if `quiet`."""
@@ -64,6 +65,12 @@ class CrossFit:
             folds.append(Fold(split, labels, tuple(detectors), np.array(raw)))
         return folds
 
+    def shuffled(self, rows: IntArray, context: Context) -> list[Fold]:
+        """Folds in which each of the rows is held out once, of about the recipe's size."""
+        options = self.recipe.calibrate
+        count = int(np.clip(round(1 / options.holdout), 2, 5)) if options.holdout else options.folds
+        return self.run(self.splitter.shuffled(rows, count, context.seed), context, quiet=True)
+
     def memberships(self, train: IntArray, context: Context) -> Labels:
         return self._learner(train).memberships(Labels(self.training.anomalous[train]), context)
 
@@ -74,7 +81,8 @@ class CrossFit:
         return member, member.score(self.training.batch.rows.take(split.held_out))
 
     def _learner(self, train: IntArray) -> Learner:
-        return Learner(self.recipe, self.training.schema, self.training.batch.rows.take(train))
+        rows, ordered = self.training.batch.rows.take(train), self.splitter.times is not None
+        return Learner(self.recipe, self.training.schema, rows, self.splitter.units[train], ordered)
 
 
 def _member_seed(seed: int, number: int) -> int:

@@ -14,16 +14,15 @@ from oddone._model.verdicts import Verdicts
 from oddone._notes import keeping_notes
 from oddone._recipes.recipe import Recipe
 from oddone._rows.protocols import Rows, Training, Usual
-from oddone._text import counted
 from oddone._training.crossfit import CrossFit, Fold
-from oddone._training.splits import calibration_splits, cross_splits
+from oddone._training.order import settle_order
 from oddone._training.suspects import suspect_labels
-from oddone.contracts import BoolArray, Context, FloatArray, InputError, IntArray, Labels
+from oddone._training.usable import usable_rows
+from oddone.contracts import Context, FloatArray, IntArray, Labels
 
-MIN_NORMAL_ROWS = 3
 # More stored rows give truer counts in reasons, and a larger model file.
-_MAX_USUAL_ROWS = 20_000
-_MAX_USUAL_PARTS = 1_000_000
+_MAX_USUAL_ROWS = 100_000
+_MAX_USUAL_PARTS = 2_000_000
 _MAX_KNOWN = 50
 
 
@@ -32,18 +31,15 @@ class TrainingRun:
     """A model, with the rows and the folds that calibrated it."""
 
     fitted: Fitted
-    training: Training
+    crossfit: CrossFit
+    usable: IntArray
     folds: Sequence[Fold]
 
     def out_of_fold(self, context: Context) -> Verdicts:
         """Judge each training row by a model that never saw it, unless `folds` is 0."""
-        fitted, batch, folds = self.fitted, self.training.batch, self.folds
-        if holdout := fitted.recipe.calibrate.holdout:
-            # One split leaves most rows unjudged, so fit folds of about its size.
-            rows = np.union1d(folds[0].split.train, folds[0].split.held_out)
-            count = int(np.clip(round(1 / holdout), 2, 5))
-            splits = cross_splits(rows, self.training.anomalous, count, context.seed)
-            folds = CrossFit(fitted.recipe, self.training).run(splits, context, quiet=True)
+        fitted, batch, folds = self.fitted, self.crossfit.training.batch, self.folds
+        if sum(len(fold.split.held_out) for fold in folds) < len(self.usable):
+            folds = self.crossfit.shuffled(self.usable, context)
         judges = tuple(
             evolve(
                 fitted,
@@ -57,30 +53,33 @@ class TrainingRun:
 
 
 def fit_model(
-    training: Training, recipe: Recipe, context: Context, aside: BoolArray | None = None
+    training: Training, recipe: Recipe, context: Context, dirty: bool = False
 ) -> TrainingRun:
-    """Rows set `aside` are neither trained nor calibrated on."""
+    """With `dirty`, the odd rows are sought among these very rows, as in a scan."""
     for step in recipe.memberships + recipe.detectors:
         step.view_of(training.schema)  # Refuses, before any work, what cannot see these rows.
     rows, anomalous = training.batch.rows, training.anomalous
-    broken = rows.broken()
-    usable: IntArray = np.flatnonzero(~broken if aside is None else ~broken & ~aside)
-    _require_normal_rows(anomalous, usable)
     noting, notes = keeping_notes(context)
-    _caution(recipe, broken, noting)
-    crossfit = CrossFit(recipe, training)
-    folds = crossfit.run(
-        calibration_splits(usable, anomalous, recipe.calibrate, context.seed), noting
-    )
+    usable, gross = usable_rows(training, dirty, noting)
+    recipe, splitter = settle_order(training, recipe, usable, noting)
+    crossfit, usable = CrossFit(recipe, training, splitter), splitter.in_order(usable)
+    folds = crossfit.run(splitter.calibration(usable, recipe.calibrate, context.seed), noting)
     odd = anomalous[np.concatenate([fold.split.held_out for fold in folds])]
     raw = np.hstack([fold.raw for fold in folds])
     blend = _blend(recipe, folds[0], raw[:, ~odd])
     scores = np.sum([d.share(r) for d, r in zip(blend.detectors, raw, strict=True)], axis=0)
     suspects, known, known_scores = usable[:0], usable[:0], np.empty(0)
     if anomalous[usable].any():
-        shares = _shares(rows, folds, blend, context)[0]
+        # Forward folds hold no early row out, yet every label needs a judge that never saw it.
+        judging = crossfit.shuffled(usable, context) if splitter.times is not None else folds
+        shares = _shares(rows, judging, blend, context)[0]
         suspects, known = _judge_labels(crossfit, usable, folds[0].labels, shares, noting)
         known_scores = shares[:, known].sum(axis=0)
+    normal = np.sort(scores[~odd])
+    if not dirty:
+        # New rows will be gross as often, so these use up alarms. Their own scores would only
+        # inflate a deviation, so they count as the highest.
+        normal = np.append(normal, np.full(round(gross * len(scores) / len(usable)), normal[-1]))
     today = datetime.now(UTC).date().isoformat()
     fitted = Fitted(
         recipe=recipe,
@@ -88,14 +87,14 @@ def fit_model(
         schema=training.schema,
         blend=blend,
         usual=_usual(rows, folds[0], context),
-        held_out=HeldOut(np.sort(scores[~odd]), scores[odd], rows.take(known), known_scores),
+        held_out=HeldOut(normal, scores[odd], rows.take(known), known_scores),
         rows=len(rows),
         anomalies=int(anomalous.sum()),
         suspect_labels=tuple((suspects + 1).tolist()),
         seed=context.seed,
         fit_notes=(*training.notes, *notes),
     )
-    return TrainingRun(decide(fitted, context), training, folds)
+    return TrainingRun(decide(fitted, context), crossfit, usable, folds)
 
 
 def _judge_labels(
@@ -117,29 +116,6 @@ def _judge_labels(
     if crossfit.recipe.memberships and len(trusted := np.setdiff1d(known, suspects)):
         known = trusted
     return suspects, context.rng().permutation(known)[:_MAX_KNOWN]
-
-
-def _require_normal_rows(anomalous: BoolArray, usable: IntArray) -> None:
-    normal = np.count_nonzero(~anomalous[usable])
-    if normal >= MIN_NORMAL_ROWS:
-        return
-    if len(anomalous) < MIN_NORMAL_ROWS:
-        found = f"only {counted(len(anomalous), 'training row')}"
-    elif anomalous.all():
-        found = "no normal row: every row is labelled an anomaly"
-    else:
-        found = f"only {counted(int(normal), 'usable normal row')}"
-    raise InputError(f"The data has {found}. A fit needs {MIN_NORMAL_ROWS} normal rows or more.")
-
-
-def _caution(recipe: Recipe, broken: BoolArray, context: Context) -> None:
-    if broken.any():
-        context.note(
-            f"Rows with an infinity or a stray word were left out of training: {broken.sum():,}, "
-            f"the first being row {broken.argmax() + 1}."
-        )
-    if recipe.calibrate.folds == 0 and not recipe.calibrate.holdout:
-        context.note("With folds = 0 the threshold comes from training scores: no rate holds.")
 
 
 def _blend(recipe: Recipe, fold: Fold, normal: FloatArray) -> Blend:

@@ -1,5 +1,7 @@
 """Fits a recipe's memberships, or one member of a detector, on the rows that it may see."""
 
+from typing import Any
+
 import numpy as np
 from attrs import evolve, frozen
 
@@ -7,9 +9,19 @@ from oddone._model.member import LengthTrend, Member
 from oddone._recipes.recipe import Recipe, Step
 from oddone._rows.options import Variation
 from oddone._rows.protocols import Encoder, RowKind, Rows
-from oddone.contracts import KINDS, BoolArray, Context, InputError, IntArray, Labels, RowLimited
+from oddone.contracts import (
+    KINDS,
+    BoolArray,
+    Context,
+    InputError,
+    IntArray,
+    Labels,
+    RowLimited,
+    Table,
+)
 from oddone.kernels import stratified_subset
 
+# A compressor's weights are whole sixteenths, so that it can count them in integers.
 _SIXTEENTHS = 16
 
 
@@ -18,11 +30,15 @@ class Learner:
     recipe: Recipe
     schema: RowKind
     rows: Rows
+    units: IntArray
+    ordered: bool
 
     def memberships(self, labels: Labels, context: Context) -> Labels:
         normal = ~labels.anomalous
         for step in self.recipe.memberships:
-            view = self._encoder(step, normal, Variation()).encode(self.rows).view
+            view = self._view(
+                self._encoder(step, normal, Variation(), context), np.arange(len(normal))
+            )
             labels = step.component.fit(view, labels, context)
         if not (labels.normality[~labels.anomalous] > 0).any():
             raise InputError("The memberships leave no normal row. Remove [membership].")
@@ -45,8 +61,8 @@ class Learner:
             kept = _subset(kept, limit, labels, context)
         # Ranges come from all the normal rows, so that a subset makes no usual value look unseen.
         normal = ~labels.anomalous if labelled else labels.believed_normal()
-        encoder, rows = self._encoder(step, normal, variation), self.rows.take(kept)
-        view = encoder.encode(rows).view
+        encoder = self._encoder(step, normal, variation, context)
+        view = self._view(encoder, kept)
         given = (
             (view, Labels(labels.anomalous[kept], labels.normality[kept]))
             if labelled
@@ -54,12 +70,24 @@ class Learner:
         )
         member = Member(step.kind, encoder, step.component.fit(*given, context))
         if self.recipe.encode.adjust_length and self.schema.ragged and member.in_bits:
+            rows = self.rows.take(kept)
             return evolve(member, trend=LengthTrend.fit(rows.lengths(), member.score(rows)))
         return member
 
-    def _encoder(self, step: Step, normal: BoolArray, variation: Variation) -> Encoder:
+    def _encoder(
+        self, step: Step, normal: BoolArray, variation: Variation, context: Context
+    ) -> Encoder:
         view = step.view_of(self.schema)
-        return self.schema.encoder(view, self.rows, normal, self.recipe.encode, variation)
+        encoder = self.schema.encoder(view, self.rows, normal, self.recipe.encode, variation)
+        for loss in encoder.losses(self.schema):
+            context.note(loss)
+        return encoder
+
+    def _view(self, encoder: Encoder, rows: IntArray) -> Any:
+        view = encoder.encode(self.rows.take(rows)).view
+        if isinstance(view, Table):
+            return evolve(view, groups=self.units[rows], ordered=self.ordered)
+        return view
 
 
 def _subset(rows: IntArray, size: int, labels: Labels, context: Context) -> IntArray:

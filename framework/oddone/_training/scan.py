@@ -8,6 +8,7 @@ from attrs import evolve
 from oddone._model.verdicts import Verdicts
 from oddone._recipes.plan import Plan
 from oddone._recipes.recipe import CalibrateOptions
+from oddone._rows.edits import NO_PART
 from oddone._training.fit import fit_model
 from oddone.contracts import Context
 
@@ -18,11 +19,13 @@ def scan_rows(data: Any, plan: Plan, context: Context) -> Verdicts:
     training = plan.read(data, None, context)
     rows = training.batch.rows
     training = evolve(training, anomalous=np.zeros(len(rows), bool))
-    gross = training.schema.gross(rows)
+    # Every row needs a judge, the earliest too, so the folds cannot run forward.
+    training = evolve(training, order=evolve(training.order, time=None, times=None))
+    gross = rows.broken() | (training.schema.gross(rows, dirty=True) != NO_PART)
     recipe = plan.choose(
         evolve(training.schema.profile(rows.take(np.flatnonzero(~gross))), dirty=True)
     )
     if recipe.calibrate.holdout:
         # Every row needs a judge that never saw it, which one split cannot give.
         recipe = evolve(recipe, calibrate=CalibrateOptions(folds=_FOLDS_WHEN_LARGE))
-    return fit_model(training, recipe, context, aside=gross).out_of_fold(context)
+    return fit_model(training, recipe, context, dirty=True).out_of_fold(context)

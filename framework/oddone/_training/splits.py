@@ -1,13 +1,22 @@
-"""Which rows each model trains on, and which it is calibrated on."""
+"""Which rows each model trains on, and which it is calibrated or tested on."""
+
+from itertools import pairwise
+from typing import Self, cast
 
 import numpy as np
+import pandas as pd
 from attrs import frozen
 
 from oddone._recipes.recipe import CalibrateOptions
-from oddone.contracts import BoolArray, InputError, IntArray
+from oddone._rows.protocols import Training
+from oddone._training.copies import units_of
+from oddone.contracts import BoolArray, FloatArray, InputError, IntArray
 
+MIN_NORMAL_ROWS = 3
 # Fewer labelled anomalies than this all stay on the training side of a holdout.
 _ANOMALIES_TO_SPARE = 8
+# Forward folds hold out this share of the rows. More would leave the first fold little to learn.
+_LATER_SHARE = 0.5
 
 
 @frozen(eq=False)
@@ -16,39 +25,89 @@ class Split:
     held_out: IntArray
 
 
-def cross_splits(rows: IntArray, anomalous: BoolArray, folds: int, seed: int) -> list[Split]:
-    from sklearn.model_selection import StratifiedKFold
+@frozen(eq=False)
+class Splitter:
+    """Splits rows so that a held-out row is as new to its model as a future row will be."""
 
-    labels = anomalous[rows]
-    splitter = StratifiedKFold(
-        min(folds, np.count_nonzero(~labels)), shuffle=True, random_state=seed
-    )
-    # Anomalies too few to reach every fold are dealt out with the normal rows.
-    strata = labels if labels.sum() >= splitter.n_splits else np.zeros(len(rows))
-    return [Split(rows[train], rows[test]) for train, test in splitter.split(rows, strata)]
+    anomalous: BoolArray
+    units: IntArray
+    """Rows with one number stay on one side."""
+    times: FloatArray | None = None
 
+    @classmethod
+    def of(cls, training: Training) -> Self:
+        return cls(training.anomalous, units_of(training), training.order.times)
 
-def calibration_splits(
-    rows: IntArray, anomalous: BoolArray, options: CalibrateOptions, seed: int
-) -> list[Split]:
-    """The first split gives the model that is kept."""
-    if options.holdout:
-        return [_holdout(rows, anomalous, options.holdout, seed)]
-    if options.folds == 0:
-        return [Split(rows, rows)]
-    return [Split(rows, rows[:0]), *cross_splits(rows, anomalous, options.folds, seed)]
+    def in_order(self, rows: IntArray) -> IntArray:
+        """Earliest first. A row with no time counts as early, so it is never held out."""
+        return rows if self.times is None else rows[np.argsort(self._times(rows), kind="stable")]
 
+    def calibration(self, rows: IntArray, options: CalibrateOptions, seed: int) -> list[Split]:
+        """The first split gives the model that is kept."""
+        if options.folds == 0 and not options.holdout:
+            return [Split(rows, rows)]
+        if self.times is not None:
+            # A holdout is refitted too: the latest rows are the ones that say most of the next.
+            return [Split(rows, rows[:0]), *self.forward(rows, options.folds, options.holdout)]
+        if options.holdout:
+            return [self._holdout(rows, options.holdout, seed)]
+        return [Split(rows, rows[:0]), *self.shuffled(rows, options.folds, seed)]
 
-def _holdout(rows: IntArray, anomalous: BoolArray, share: float, seed: int) -> Split:
-    from sklearn.model_selection import train_test_split
+    def forward(self, rows: IntArray, folds: int, holdout: float | None = None) -> list[Split]:
+        """Blocks of the later rows, each with all earlier rows to train on; none if too few."""
+        rows = self.in_order(rows)
+        times = self._times(rows)
+        shares = [1 - holdout] if holdout else 1 - _LATER_SHARE * np.arange(folds, 0, -1) / folds
+        # A block starts where the time changes, so that one moment is never on both sides.
+        starts = np.searchsorted(times, times[(np.array(shares) * len(rows)).astype(int)])
+        splits = []
+        for start, stop in pairwise(np.unique([*starts, len(rows)])):
+            train, later = rows[:start], rows[start:stop]
+            held_out = later[~np.isin(self.units[later], self.units[train])]
+            if np.count_nonzero(~self.anomalous[train]) >= MIN_NORMAL_ROWS and len(held_out):
+                splits.append(Split(train, held_out))
+        normal = sum(np.count_nonzero(~self.anomalous[split.held_out]) for split in splits)
+        return splits if normal >= max(2, (holdout or _LATER_SHARE) * len(rows) / 5) else []
 
-    normal, anomalies = rows[~anomalous[rows]], rows[anomalous[rows]]
-    if len(normal) * (1 - share) < 2:
-        raise InputError(
-            f"calibrate.holdout = {share} leaves under 2 of {len(normal)} normal rows to train on."
+    def shuffled(self, rows: IntArray, folds: int, seed: int) -> list[Split]:
+        from sklearn.model_selection import StratifiedKFold
+
+        unit_of, odd = self._units(rows)
+        splitter = StratifiedKFold(
+            min(folds, np.count_nonzero(~odd)), shuffle=True, random_state=seed
         )
-    _, held_out = train_test_split(normal, test_size=share, random_state=seed)
-    if len(anomalies) >= _ANOMALIES_TO_SPARE:
-        _, spared = train_test_split(anomalies, test_size=min(share, 0.5), random_state=seed)
-        held_out = np.concatenate([held_out, spared])
-    return Split(np.setdiff1d(rows, held_out), np.sort(held_out))
+        # Anomalies too few to reach every fold are dealt out with the normal rows.
+        strata = odd if odd.sum() >= splitter.n_splits else np.zeros(len(odd))
+        return [_parted(rows, np.isin(unit_of, held)) for _, held in splitter.split(odd, strata)]
+
+    def _holdout(self, rows: IntArray, share: float, seed: int) -> Split:
+        from sklearn.model_selection import train_test_split
+
+        unit_of, odd = self._units(rows)
+        normal, anomalies = np.flatnonzero(~odd), np.flatnonzero(odd)
+        if len(normal) * (1 - share) < 2:
+            raise InputError(
+                f"calibrate.holdout = {share} leaves under 2 of {len(normal)} normal "
+                "rows to train on."
+            )
+        _, held = train_test_split(normal, test_size=share, random_state=seed)
+        if len(anomalies) >= _ANOMALIES_TO_SPARE:
+            _, spared = train_test_split(anomalies, test_size=min(share, 0.5), random_state=seed)
+            held = np.concatenate([held, spared])
+        return _parted(rows, np.isin(unit_of, held))
+
+    def _units(self, rows: IntArray) -> tuple[IntArray, BoolArray]:
+        """Each row's unit, and which units hold no normal row. Too few units are split by row."""
+        unit_of = pd.factorize(self.units[rows])[0]
+        odd = np.bincount(unit_of, ~self.anomalous[rows]) == 0
+        if np.count_nonzero(~odd) < MIN_NORMAL_ROWS:
+            return np.arange(len(rows)), self.anomalous[rows]
+        return unit_of, odd
+
+    def _times(self, rows: IntArray) -> FloatArray:
+        times = cast(FloatArray, self.times)[rows]
+        return np.where(np.isfinite(times), times, -np.inf)
+
+
+def _parted(rows: IntArray, held: BoolArray) -> Split:
+    return Split(rows[~held], rows[held])

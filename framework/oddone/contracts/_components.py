@@ -62,7 +62,7 @@ class SharingRecord(Protocol):
         """Each part's share of its row's score; higher is odder.
 
         For a `Table`, a line for each row and a column for each column. For `Transactions`, one
-        value for each entry of `items`. `Features` are no parts, so their shares are not used.
+        value for each entry of `items`. Shares of `Features` are not used.
         """
 
 

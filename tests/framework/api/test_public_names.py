@@ -1,6 +1,8 @@
 """Python can do all that the command line does."""
 
 import io
+import json
+import pickle
 import threading
 from datetime import UTC, datetime
 from pathlib import Path
@@ -47,12 +49,16 @@ def test_reasons_and_streamed_scores_are_the_commands(farm):
     assert reasons[reasons != ""].to_dict() == {"c": "call = roar was never seen in training"}
 
 
-def test_a_model_goes_through_an_open_binary_file():
+def test_a_model_goes_through_an_open_binary_file(folder):
     model, file = oddone.fit(animals(), "nndd"), io.BytesIO()
     model.save(file)
     file.seek(0)
     assert oddone.load(file).score(animals(9)).equals(model.score(animals(9)))
     assert not file.closed
+    with Path("m").open("wb+") as real:
+        model.save(real)
+        real.seek(0)
+        assert pickle.loads(pickle.dumps(oddone.load(real))).threshold == model.threshold
     with pytest.raises(oddone.InputError, match="not an oddone model"):
         oddone.load(io.BytesIO(b"nothing"))
 
@@ -192,3 +198,10 @@ def test_overlapping_calls_leave_the_blas_limit_as_they_found_it(registry):
         leave[1].set()
         threads[1].join()
         assert (during, limits()) == ({1}, found)
+
+
+@pytest.mark.parametrize("index", [pd.to_datetime(["2024-01-01"]), pd.array([pd.NA]), [("a", 1)]])
+def test_any_index_label_prints_and_goes_into_json(index):
+    (only,) = oddone.fit(numbers(), "nndd").explain(numbers(1).set_axis(pd.Index(index)))
+    assert f"(index {index[0]!r})" in str(only)
+    assert json.loads(json.dumps(only.to_dict()))["index"] == str(index[0])

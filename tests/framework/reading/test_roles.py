@@ -27,6 +27,27 @@ CASES = {
     "versions": ("release", ["1.2.10", "1.3.11"] * (N // 2), "category"),
     "truths": ("ok", [True, False] * (N // 2), "category"),
     "distinct dates": ("day", pd.date_range("2024-01-01", periods=N), "date"),
+    "vendors in digits": ("VendorNum", RNG.integers(2000, 2060, N), "category"),
+    "a name in capitals": ("MERCHZIP", RNG.choice([2134, 60061, 98101], N), "category"),
+    "codes under any name": ("v", RNG.choice([204173, 587311, 902628, 771234], N), "category"),
+    "codes with a few letters": (
+        "m",
+        [4417, 52088, "4417-B", "A9031"] + [4417, 52088] * 98,
+        "category",
+    ),
+    "a count of things": ("num_cards", RNG.integers(1, 400, N), "number"),
+    "a rank": ("education-num", RNG.integers(1, 17, N), "number"),
+    "round salaries": ("x", RNG.choice([35000, 42500, 61000, 90000], N), "number"),
+    "prices in cents": ("price", RNG.choice([12999, 24999, 39999], N), "number"),
+    "shuffled invoice lines": ("InvoiceNo", RNG.permutation(500_000 + np.arange(N) // 3), "group"),
+    "documents under any name": ("beleg", [f"RE-{100 + n // 4}" for n in range(N)], "group"),
+    "sorted, repeated ages": ("age", 20 + np.arange(N) // 4, "number"),
+    "dates in digits": ("d", 20240101 + RNG.integers(28, size=N), "date"),
+    "eight digits that are no dates": ("paid", RNG.integers(10**7, 10**8, N), "number"),
+    "telephones": ("phone", RNG.choice([1253258100, 1347938701, 1565938310], N), "category"),
+    "months": ("p", ["2024-01", "2024-02"] * (N // 2), "date"),
+    "a year of birth": ("birth_year", RNG.integers(1930, 2010, N), "number"),
+    "clock times": ("start", ["7:10 a.m.", "19:45"] * (N // 2), "number"),
     "free text": ("notes", [f"rang back about order {n} today" for n in range(N)], "ignored"),
     "a few long phrases": ("reply", ["does not agree at all", "agrees"] * (N // 2), "category"),
 }
@@ -37,7 +58,7 @@ def test_a_role_is_the_same_from_a_frame_and_from_its_file(read, case):
     name, cells, role = CASES[case]
     frame = pd.DataFrame({name: cells, "other": 1.5})
     assert read.roles(frame) == read.roles(frame.to_csv(index=False)) == [role, "number"]
-    assert read.noted("left out of the model") == 2 * (role in ("identifier", "ignored"))
+    assert read.noted("left out of the model") == 2 * (role in ("group", "identifier", "ignored"))
 
 
 def test_an_array_has_no_identifiers(read):
@@ -70,3 +91,28 @@ def test_roles_can_be_overridden(read):
 def test_a_wrong_name_or_role_is_refused(read, options, message):
     with pytest.raises(InputError, match=message):
         read.fit("size,colour\n1.5,red\n2,blue\n", **options)
+
+
+def test_two_columns_of_running_numbers_are_data(read):
+    assert read.roles(pd.DataFrame({"a": range(1, 101), "b": range(100, 0, -1)})) == ["number"] * 2
+
+
+@pytest.mark.parametrize("case", ["vendors in digits", "dates in digits", "clock times"])
+def test_a_role_that_may_surprise_comes_with_the_option_that_overrules_it(read, case):
+    name, cells, role = CASES[case]
+    frame, other = pd.DataFrame({name: cells}), "category" if role == "number" else "number"
+    read.fit(frame)
+    assert read.noted(f"--set columns.{name}={other}") == 1
+    assert read.roles(frame, roles={name: other}) == [other]
+
+
+def test_many_stray_words_get_a_hint_to_retype_the_column(read):
+    cells = [f"w{n}x" if n < 6 else n / 8 for n in range(N)]
+    assert read.roles(pd.DataFrame({"x": cells})) == ["number"]
+    assert read.noted("6 stray words") == read.noted("--set columns.x=category") == 1
+
+
+def test_clock_times_are_seconds_however_they_are_held(read):
+    training = read.fit("t\n00:05:10\n1:00:00\n7:10 p.m.\n1 days 00:00:01\n")
+    assert training.batch.rows.values.ravel().tolist() == [310, 3600, 69_000, 86_401]
+    assert read.score(training, pd.DataFrame({"t": pd.to_timedelta(["310s"])})) == [["00:05:10"]]

@@ -5,7 +5,8 @@ from oddone._rows.baskets.rows import Baskets
 from oddone._rows.baskets.schema import BasketSchema
 from oddone._rows.options import EncodeOptions, Variation
 from oddone._rows.table.bins import bin_edges
-from oddone._rows.table.rows import UNSEEN, Cells, Column
+from oddone._rows.table.column import Column
+from oddone._rows.table.rows import UNSEEN, Cells
 from oddone._rows.table.schema import TableSchema
 from oddone.contracts import Features, Transactions
 
@@ -96,3 +97,18 @@ def test_a_later_date_is_no_surprise_but_a_new_weekday_or_century_is():
     new = Cells(monday + np.array([[700], [701], [-7 * 5200]]))
     later, tuesday, ancient = features(schema, rows, new)[:, -1]
     assert later == 0 < tuesday < 1000 < ancient
+
+
+def test_the_rank_scale_tames_a_skew_and_keeps_rising_beyond_the_range():
+    schema, values = (
+        TableSchema((Column("x", "number"),)),
+        np.random.default_rng(0).lognormal(0, 2, 5000),
+    )
+    rows = Cells(np.sort(values)[:, None])
+    scaled = features(schema, rows, rows, scale="rank")[:, 0]
+    assert (np.diff(scaled) > 0).all()
+    assert np.quantile(scaled, [0.16, 0.5]) == pytest.approx([-0.7, 0], abs=0.08)
+    far = features(
+        schema, rows, Cells(values.max() * np.array([[1], [2], [1e3], [1e99]])), scale="rank"
+    )
+    assert (np.diff(far[:, 0]) > 0).all()

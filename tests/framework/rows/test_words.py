@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from oddone._rows.table.rows import Column
+from oddone._rows.table.column import Column
 from oddone._rows.table.words import show
 
 NUMBER = Column("x", "number")

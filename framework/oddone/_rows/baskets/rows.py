@@ -6,6 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from oddone._rows.edits import NO_PART, Edits
+from oddone._rows.hashing import Keys, scrambled
 from oddone._saved import saved
 from oddone.contracts import BoolArray, IntArray
 
@@ -46,8 +47,8 @@ class Baskets:
     def broken(self) -> BoolArray:
         return np.zeros(len(self), bool)
 
-    def keys(self) -> list[bytes]:
-        return [self[row].tobytes() for row in range(len(self))]
+    def part_keys(self) -> Keys:
+        return scrambled(self.items.astype(np.uint64) + np.uint64(1))
 
     def edited(self, edits: Edits) -> "Baskets":
         """An edit takes the item `part` out and puts the item `value` in; either may be NO_PART."""

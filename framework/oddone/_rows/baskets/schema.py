@@ -13,12 +13,13 @@ from oddone._rows.baskets.guide import BasketGuide
 from oddone._rows.baskets.reading import batches_of, gather, learn_items
 from oddone._rows.baskets.rows import Baskets
 from oddone._rows.baskets.views import BasketFeatures, BasketItems
+from oddone._rows.edits import NO_PART
 from oddone._rows.labels import read_labels
 from oddone._rows.options import EncodeOptions, Variation
 from oddone._rows.protocols import Batch, Encoder, Training, Usual
 from oddone._saved import saved
 from oddone._text import counted, quoted
-from oddone.contracts import BoolArray, Features, InputError, Profile, Transactions
+from oddone.contracts import BoolArray, Features, InputError, IntArray, Profile, Transactions
 
 
 @saved("basket-schema", "items long_form")
@@ -47,6 +48,8 @@ class BasketSchema:
                 f"{request.name} holds baskets, so it has no column {quoted(named)}. "
                 "Give labels with --label-file, or use --set data.format=table"
             )
+        if isinstance(options.group, str) or isinstance(options.time, str):
+            request.context.note("data.group and data.time are not used for baskets.")
         batch, items = learn_items(source, bool(columns))
         return Training(
             cls(items, columns), batch, *read_labels(request, len(batch), labels, classes)
@@ -83,8 +86,8 @@ class BasketSchema:
             even_length=len(np.unique(rows.lengths())) <= 1,
         )
 
-    def gross(self, rows: Baskets) -> BoolArray:
-        return rows.broken()
+    def gross(self, rows: Baskets, dirty: bool) -> IntArray:
+        return np.full(len(rows), NO_PART)
 
     def encoder(
         self,

@@ -48,6 +48,9 @@ class BasketItems:
         transactions = Transactions(indptr, slots[kept], max(int(self.slots.max()) + 1, 1))
         return Encoded(transactions, unseen[:, None].astype(float) * self.unseen_bits)
 
+    def losses(self, schema: "BasketSchema") -> list[str]:
+        return []
+
     def by_part(self, rows: Baskets, shares: FloatArray) -> FloatArray:
         slots = self.slots.take(rows.items, mode="clip")
         parts = np.where(slots == _UNSEEN, self.unseen_bits, 0.0)
@@ -91,3 +94,8 @@ class BasketFeatures:
         points = counts.astype(np.float64, copy=False).reshape(len(rows), self.width)
         points[:, -2:] = np.sqrt(points[:, -2:] * [1.0, self.novelty])
         return Encoded(Features(points, indicators=np.arange(self.width) < self.width - 2))
+
+    def losses(self, schema: "BasketSchema") -> list[str]:
+        pooled = int(np.count_nonzero(self.slots == self.width - 2))
+        note = f"As features, the {pooled:,} items beyond the {MAX_FEATURES} commonest are pooled."
+        return [note] if pooled else []

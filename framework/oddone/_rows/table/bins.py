@@ -6,6 +6,8 @@ from oddone._rows.options import EncodeOptions
 from oddone.contracts import FloatArray, IntArray
 
 _LLOYD_STEPS = 50
+# A gap of this many deviations is wide. Those in the tails are not gaps, but rare bins.
+_WIDE, _TAIL_SHARE = 0.5, 0.01
 
 
 def bin_edges(values: FloatArray, options: EncodeOptions, shift: float = 0.0) -> FloatArray:
@@ -54,3 +56,15 @@ def _kmeans_edges(distinct: FloatArray, counts: IntArray, k: int) -> FloatArray:
         if np.array_equal(previous, centres):
             break
     return _midpoints(centres)
+
+
+def wide_gaps(values: FloatArray, spread: float) -> FloatArray:
+    """The start and end of each empty stretch with many values on both sides, ascending.
+
+    Each is cut back at both ends, since new values stray a little beyond the old ones.
+    """
+    ranked, tail = np.sort(values), int(_TAIL_SHARE * len(values))
+    inner = ranked[tail : len(ranked) - tail]
+    wide = np.flatnonzero(np.diff(inner) > _WIDE * spread)
+    margins = np.minimum((inner[wide + 1] - inner[wide]) / 8, spread / 4)
+    return np.column_stack([inner[wide] + margins, inner[wide + 1] - margins]).ravel()

@@ -10,10 +10,14 @@ import pandas as pd
 from oddone._files import dates, limits, notation, numbers
 from oddone._files.source import Grid, Request
 from oddone._files.spelling import DOUBTFUL_BLANKS, as_text, distinct, key, tidy
-from oddone._rows.table.rows import NO_WORD, UNSEEN, Cells, Column
+from oddone._rows.table.column import Column
+from oddone._rows.table.rows import NO_WORD, UNSEEN, Cells
+from oddone._rows.table.times import part_numbers
 from oddone._text import quoted
 from oddone.contracts import BoolArray, FloatArray, IntArray
 
+# What a split date has for a part that its columns lack. 2000 has a 29 February.
+_UNSET_PARTS = {"year": 2000.0, "month": 1.0, "day": 1.0}
 _TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
 
 
@@ -60,7 +64,7 @@ class _Categories:
 
 
 class Converter:
-    """Types the modelled columns of one table, a chunk at a time."""
+    """Types the columns that a model needs, a chunk of one table at a time."""
 
     def __init__(self, table: Grid, columns: Sequence[Column], places: Sequence[int]) -> None:
         self._table, self._columns, self._places = table, columns, list(places)
@@ -74,10 +78,10 @@ class Converter:
     def convert(self, chunk: pd.DataFrame) -> Cells:
         typed = np.array([dtype.kind in "biuf" for dtype in chunk.dtypes], bool)[self._places]
         ready = typed & self._of_numbers
-        values = np.empty((len(chunk), len(self._columns)), order="C" if ready.all() else "F")
+        values = np.empty((len(chunk), len(self._columns)), order="F")
         if ready.any():
             block = chunk.iloc[:, np.compress(ready, self._places)].to_numpy(float, na_value=np.nan)
-            values[:, slice(None) if ready.all() else ready] = block
+            values[:, ready] = block
         rest = {int(j): chunk[self._places[j]] for j in np.flatnonzero(~ready)}
         texts = [
             (self._columns[j], cells) for j, cells in rest.items() if cells.dtype.kind in "OSU"
@@ -89,6 +93,13 @@ class Converter:
             values[:, j], words[:, j] = self._column(j, cells, spellings)
         if len(self._blank_numbers):
             values[np.isin(values, self._blank_numbers) & self._of_numbers] = np.nan
+        for j, column in enumerate(self._columns):
+            if column.rounding:
+                values[:, j] = column.rounding.apply(values[:, j])
+            if column.date_of == column.name:
+                self._join_date(j, values, words, spellings)
+        kept = [column.modelled for column in self._columns]
+        values, words = (cells.compress(kept, axis=1) for cells in (values, words))
         return Cells(np.ascontiguousarray(values), words if spellings else None, tuple(spellings))
 
     def _column(
@@ -97,7 +108,7 @@ class Converter:
         """A column's values and words. Its unknown texts are added to `spellings`."""
         column = self._columns[j]
         if column.role == "date" and cells.dtype.kind == "M":
-            return dates.to_days(cells), NO_WORD
+            return dates.to_days(cells, column.utc), NO_WORD
         codes, found = distinct(cells)
         texts = [as_text(value) for value in found]
         subject = f"A cell in column {quoted(column.name)} of {self._table.request.name}"
@@ -110,14 +121,10 @@ class Converter:
         words = np.full(len(texts), NO_WORD)
         for place in np.flatnonzero(odd):
             words[place] = spellings.setdefault(tidy(texts[place]), len(spellings))
-        if (
-            len(rows := np.flatnonzero(odd[codes]))
-            and column.role != "category"
-            and j not in self._noted
-        ):
+        if column.role != "category" and j not in self._noted and odd[codes].any():
             self._noted.add(j)
             self._table.request.context.note(
-                f"{self._table.cite(cells, rows[0])}, is not a {column.role}; "
+                f"{self._table.cite(cells, int(odd[codes].argmax()))}, is not a {column.role}; "
                 "each such cell makes its row odd."
             )
         return values[codes], words[codes]
@@ -126,13 +133,39 @@ class Converter:
         self, column: Column, found: list[Any], texts: list[str]
     ) -> tuple[FloatArray, BoolArray]:
         """Numbers or dates, and which values are stray words."""
-        written = self._table.notation
+        written, request = self._table.notation, self._table.request
         if column.role == "number":
             values = numbers.parse_numbers(found, written.decimal or ".", column.unit)
+        elif column.date_of:
+            values = part_numbers(texts, column.unit)
         else:
-            values = dates.parse_dates(texts, written.dates or "day-first")
+            values = np.full(len(texts), np.nan)
+            if column.unit:
+                values = dates.from_numbers(numbers.parse_numbers(found, "."), column.unit)
+            spelled = np.flatnonzero(np.isnan(values))
+            order = written.dates or "day-first"
+            values[spelled] = dates.parse_dates([texts[at] for at in spelled], order, column.utc)
         stray = np.isnan(values)
-        unread = np.flatnonzero(stray)
-        stray[unread] = [not _is_blank(texts[place], self._table.request) for place in unread]
+        for place in np.flatnonzero(stray):
+            stray[place] = not (
+                _is_blank(texts[place], request) or key(texts[place]) in column.blanks
+            )
         values[stray] = np.inf
         return values, stray
+
+    def _join_date(
+        self, j: int, values: FloatArray, words: IntArray, spellings: dict[str, int]
+    ) -> None:
+        """Put the whole date in place of its last part. A date such as 2-30 is a stray word."""
+        name = self._columns[j].name
+        own = {
+            c.unit: values[:, place] for place, c in enumerate(self._columns) if c.date_of == name
+        }
+        parts = [own.get(part, np.full(len(values), unset)) for part, unset in _UNSET_PARTS.items()]
+        days = dates.from_parts(*parts)
+        for row in np.flatnonzero(np.isnan(days) & ~np.isnan(parts).any(axis=0)):
+            text = "-".join(
+                as_text(part[row]) if part[row] < np.inf else "?" for part in own.values()
+            )
+            days[row], words[row, j] = np.inf, spellings.setdefault(text, len(spellings))
+        values[:, j] = days

@@ -5,25 +5,40 @@ the same as a feature of its own for each such value.
 """
 
 from collections.abc import Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from oddone._rows.options import NOVELTY, EncodeOptions
 from oddone._rows.protocols import Encoded
 from oddone._rows.ranking import most_common
-from oddone._rows.table.levels import FIRST_LEVEL, Span, deviations, finite, level_names, levels
-from oddone._rows.table.rows import Cells, Column
+from oddone._rows.table.column import Column
+from oddone._rows.table.levels import (
+    FIRST_LEVEL,
+    Reading,
+    Span,
+    deviations,
+    finite,
+    level_names,
+    levels,
+    readings_of,
+)
+from oddone._rows.table.ranks import Ranks
+from oddone._rows.table.rows import Cells
 from oddone._saved import saved
-from oddone.contracts import BoolArray, Features, FloatArray, IntArray
+from oddone._text import listed
+from oddone.contracts import BoolArray, Features, FloatArray, IntArray, TableColumn
+
+if TYPE_CHECKING:
+    from oddone._rows.table.schema import TableSchema
 
 # Rarer categories are pooled, so that features stay dense and few.
 MAX_INDICATORS = 50
 _NORMAL_QUARTILES = 1.349
 
 
-@saved("number-feature", "centre spread constant blanks")
+@saved("number-feature", "centre spread constant blanks ranks span sign_novelty")
 @frozen(eq=False)
 class NumberFeature:
     """A scaled number, then an indicator of blanks if training had any."""
@@ -32,21 +47,73 @@ class NumberFeature:
     spread: float
     constant: bool
     blanks: bool
+    ranks: Ranks | None = None
+    span: Span | None = None
+    sign_novelty: float = 0.0
+    """What a sign that the span has not adds: such a value is as odd as the most extreme one."""
+
+    @classmethod
+    def fit(cls, values: FloatArray, normal: BoolArray, scale: str) -> Self:
+        seen, blanks = finite(values[normal]), bool(np.isnan(values).any())
+        span = Span.of(seen, dated=False)
+        if span.low == span.high:
+            return cls(span.low, 1.0 if scale == "none" else span.spread, True, blanks)
+        centre, spread = float(seen.mean()), span.spread
+        if scale == "robust":
+            low, centre, high = map(float, np.quantile(seen, [0.25, 0.5, 0.75]))
+            spread = (high - low) / _NORMAL_QUARTILES or spread
+        feature = (
+            cls(0.0, 1.0, False, blanks) if scale == "none" else cls(centre, spread, False, blanks)
+        )
+        if scale == "rank":
+            feature = evolve(feature, ranks=Ranks.of(deviations(seen, centre, spread)))
+        low, middle, high = feature.scaled(np.array([span.low, centre, span.high]))
+        return evolve(
+            feature, span=span, sign_novelty=NOVELTY + max(middle - low, high - middle) ** 2
+        )
 
     def indicators(self) -> list[bool]:
         return [False, True] if self.blanks else [False]
 
+    def scaled(self, values: FloatArray) -> FloatArray:
+        z = deviations(values, self.centre, self.spread)
+        return np.where(np.isnan(values), 0.0, self.ranks.apply(z)) if self.ranks else z
+
     def encode(self, values: FloatArray, out: FloatArray, unseen: float) -> FloatArray:
         """Fill the column's features, and return each row's novelty."""
-        out[:, 0] = deviations(values, self.centre, self.spread)
+        out[:, 0] = self.scaled(values)
         blank = np.isnan(values)
         if self.blanks:
             out[:, 1] = blank
         changed = self.constant & (values != self.centre)
-        return np.where(blank, not self.blanks, changed) * unseen
+        novelty = np.where(blank, not self.blanks, changed) * unseen
+        return novelty + self.span.other_sign(values) * self.sign_novelty if self.span else novelty
 
 
-@saved("level-features", "slots seen dates")
+@saved("hour-features", "gaps")
+@frozen(eq=False)
+class HourFeatures:
+    """The time of day as a point on a circle, so that 23:59 lies beside 00:01."""
+
+    gaps: IntArray
+    """For each level, the hours from it to the nearest hour that training had."""
+
+    @classmethod
+    def fit(cls, values: FloatArray) -> Self:
+        seen = np.unique(levels(values[np.isfinite(values)], "hour")) - FIRST_LEVEL
+        apart = np.abs((np.arange(24)[:, None] - seen + 12) % 24 - 12).min(axis=1, initial=12)
+        return cls(np.concatenate([np.zeros(FIRST_LEVEL, int), apart]))
+
+    def indicators(self) -> list[bool]:
+        return [False, False]
+
+    def encode(self, values: FloatArray, out: FloatArray, unseen: float) -> FloatArray:
+        angles = TableColumn("", "date", values).hours() * np.pi / 12
+        out[:] = np.nan_to_num(np.column_stack([np.cos(angles), np.sin(angles)]))
+        return self.gaps[levels(values, "hour")] * 2.0 * unseen
+
+
+@saved("level-features", "slots seen dates reading")
 @frozen(eq=False)
 class LevelFeatures:
     """An indicator for each common level of a category or date, and one for the rare ones."""
@@ -55,12 +122,24 @@ class LevelFeatures:
     """Each level's indicator, or -1."""
     seen: BoolArray
     dates: Span | None
+    reading: Reading
+
+    @classmethod
+    def fit(cls, column: Column, values: FloatArray, reading: Reading) -> Self:
+        size = FIRST_LEVEL + len(level_names(column, reading))
+        counts = np.bincount(levels(values, reading), minlength=size)
+        common = most_common(counts, MAX_INDICATORS)
+        pooled = np.count_nonzero(counts) > len(common)
+        slots = np.full(len(counts), len(common) if pooled else -1, np.int32)
+        slots[common] = np.arange(len(common))
+        dates = Span.of(values, dated=True) if column.role == "date" else None
+        return cls(slots, counts > 0, dates, reading)
 
     def indicators(self) -> list[bool]:
         return [True] * (int(self.slots.max()) + 1)
 
     def encode(self, values: FloatArray, out: FloatArray, unseen: float) -> FloatArray:
-        found = levels(values, self.dates is not None)
+        found = levels(values, self.reading)
         slots = self.slots[found]
         rows = np.flatnonzero(slots >= 0)
         out[rows, slots[rows]] = 1.0
@@ -68,12 +147,15 @@ class LevelFeatures:
         return novelty + self.dates.beyond(values) ** 2 if self.dates else novelty
 
 
+Feature: TypeAlias = NumberFeature | LevelFeatures | HourFeatures
+
+
 @saved("table-features", "columns places novelty")
 @frozen(eq=False)
 class CellFeatures:
-    columns: tuple[NumberFeature | LevelFeatures, ...]
+    columns: tuple[Feature, ...]
     places: IntArray
-    """Where those columns are in `Cells`. A member of an ensemble sees only some."""
+    """The column of `Cells` that each reads. A timestamp's is read twice."""
     novelty: float
 
     @classmethod
@@ -86,14 +168,28 @@ class CellFeatures:
         places: IntArray | None = None,
     ) -> Self:
         """Scales come from the normal rows; indicators from all, so that anomalies can teach."""
-        places = np.arange(len(columns)) if places is None else places
-        features = (
-            _number(rows.values[:, place], normal, options)
-            if columns[place].role == "number"
-            else _levels(columns[place], rows.values[:, place])
-            for place in places.tolist()
-        )
-        return cls(tuple(features), places, NOVELTY)
+        features: list[Feature] = []
+        read: list[int] = []
+        for place in range(len(columns)) if places is None else places.tolist():
+            column, values = columns[place], rows.values[:, place]
+            for reading in readings_of(column):
+                read.append(place)
+                if column.role == "number":
+                    features.append(NumberFeature.fit(values, normal, options.scale))
+                elif reading == "hour":
+                    features.append(HourFeatures.fit(values[normal]))
+                else:
+                    features.append(LevelFeatures.fit(column, values, reading))
+        return cls(tuple(features), np.array(read), NOVELTY)
+
+    def losses(self, schema: "TableSchema") -> list[str]:
+        pooled = [
+            schema.modelled[place].name
+            for place, own in zip(self.places, self.columns, strict=True)
+            if isinstance(own, LevelFeatures) and own.seen.sum() > MAX_INDICATORS
+        ]
+        rare = f"all but the {MAX_INDICATORS} commonest categories of {listed(pooled)}"
+        return [f"As features, {rare} are pooled."] if pooled else []
 
     @property
     def width(self) -> int:
@@ -109,28 +205,3 @@ class CellFeatures:
         points[:, -1] = np.sqrt(novelty)
         columns = np.repeat([*self.places, rows.values.shape[1]], [*sizes, 1])
         return Encoded(Features(points, columns, np.concatenate([*kinds, [False]])))
-
-
-def _number(values: FloatArray, normal: BoolArray, options: EncodeOptions) -> NumberFeature:
-    seen, blanks = finite(values[normal]), bool(np.isnan(values).any())
-    span = Span.of(seen, dated=False)
-    if span.low == span.high:
-        return NumberFeature(
-            span.low, 1.0 if options.scale == "none" else span.spread, True, blanks
-        )
-    if options.scale == "robust":
-        low, median, high = np.quantile(seen, [0.25, 0.5, 0.75])
-        return NumberFeature(median, (high - low) / _NORMAL_QUARTILES or span.spread, False, blanks)
-    if options.scale == "none":
-        return NumberFeature(0.0, 1.0, False, blanks)
-    return NumberFeature(float(seen.mean()), span.spread, False, blanks)
-
-
-def _levels(column: Column, values: FloatArray) -> LevelFeatures:
-    dated = column.role == "date"
-    counts = np.bincount(levels(values, dated), minlength=FIRST_LEVEL + len(level_names(column)))
-    common = most_common(counts, MAX_INDICATORS)
-    pooled = np.count_nonzero(counts) > len(common)
-    slots = np.full(len(counts), len(common) if pooled else -1, np.int32)
-    slots[common] = np.arange(len(common))
-    return LevelFeatures(slots, counts > 0, Span.of(values, dated) if dated else None)

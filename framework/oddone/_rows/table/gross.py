@@ -3,39 +3,61 @@
 from collections.abc import Sequence
 
 import numpy as np
+from attrs import frozen
 
-from oddone._rows.table.rows import Cells, Column
-from oddone.contracts import BoolArray, FloatArray
+from oddone._rows.edits import NO_PART
+from oddone._rows.table.column import Column
+from oddone._rows.table.rows import Cells
+from oddone.contracts import BoolArray, FloatArray, IntArray
+
+_FEWEST_ROWS = 20
+# A code such as -999 may fill this share of a column, and still be no measurement.
+_SENTINEL_SHARE = 0.05
+
+
+@frozen
+class _Rule:
+    """A gross value lies past a gap, far out by the deviation of the values short of that gap."""
+
+    deviations: float
+    gap: float
+    """The ratio between the distances from the median on the two sides of the gap."""
+    share: float
+    """The most of a column that may be gross."""
+
 
 # The grossest go first, so that they have no say in which others are gross.
-_DEVIATIONS = (100.0, 5.5)
-_GAP = 1.4
-_MOST = 0.02
-_FEWEST_ROWS = 20
+_IN_DIRTY_ROWS = (_Rule(100, 1.4, 0.02), _Rule(5.5, 1.4, 0.02))
+# Normal rows may have a heavy tail, which the model should learn.
+_IN_NORMAL_ROWS = (_Rule(1e4, 3, 0.005), _Rule(20, 3, 0.005))
 
 
-def gross_rows(columns: Sequence[Column], rows: Cells) -> BoolArray:
-    gross = rows.broken()
+def gross_cells(columns: Sequence[Column], rows: Cells, dirty: bool) -> IntArray:
+    """The column of each row's gross value, or NO_PART."""
+    gross, readable = np.full(len(rows), NO_PART), ~rows.broken()
     ordered = [place for place, column in enumerate(columns) if column.role != "category"]
-    for deviations in _DEVIATIONS:
-        found = gross.copy()
+    for rule in _IN_DIRTY_ROWS if dirty else _IN_NORMAL_ROWS:
+        found, rest = gross.copy(), readable & (gross == NO_PART)
         for place in ordered:
-            kept = np.flatnonzero(~gross & np.isfinite(rows.values[:, place]))
+            kept = np.flatnonzero(rest & np.isfinite(rows.values[:, place]))
             if len(kept) >= _FEWEST_ROWS:
-                found[kept] |= _beyond_a_gap(rows.values[kept, place], deviations)
+                found[kept[_beyond_a_gap(rows.values[kept, place], rule)]] = place
         # In a wide, heavy-tailed table most rows have some far cell, and then none is special.
-        if np.count_nonzero(found & ~gross) <= max(1, len(rows) // 10):
+        if np.count_nonzero(found != gross) <= max(1, len(rows) // 10):
             gross = found
     return gross
 
 
-def _beyond_a_gap(values: FloatArray, deviations: float) -> BoolArray:
-    """The few values past a wide gap, by the deviation of the values short of it."""
+def _beyond_a_gap(values: FloatArray, rule: _Rule) -> BoolArray:
     distances = np.abs(values.clip(-1e150, 1e150) - np.median(values).clip(-1e150, 1e150))
     ranked = np.sort(distances)
     spread = np.sqrt(np.cumsum(ranked**2) / np.arange(1, len(ranked) + 1))
-    gaps = (ranked[1:] > _GAP * ranked[:-1]) & (ranked[1:] > deviations * spread[:-1])
-    # A column that is mostly one value is a flag; only a lone exception to it counts.
-    gaps[:-1] &= spread[:-2] > 0
-    gaps[: -max(1, int(_MOST * len(values)))] = False
+    gaps = (ranked[1:] > rule.gap * ranked[:-1]) & (ranked[1:] > rule.deviations * spread[:-1])
+    # A column that is mostly one value is a flag. Only a lone exception may count, in dirty rows.
+    flag = spread[:-1] == 0
+    flag[-1] &= rule in _IN_NORMAL_ROWS
+    gaps &= ~flag
+    repeats = np.count_nonzero(ranked == ranked[-1])
+    sentinels = repeats if repeats <= _SENTINEL_SHARE * len(values) else 0
+    gaps[: -max(1, sentinels, int(rule.share * len(values)))] = False
     return np.asarray(distances > (ranked[gaps.argmax()] if gaps.any() else np.inf))

@@ -9,10 +9,11 @@ from attrs import frozen
 from oddone._rows.edits import Change, Edits, Value
 from oddone._rows.options import EncodeOptions
 from oddone._rows.ranking import POOL, nearest_rows
+from oddone._rows.table.column import Column
 from oddone._rows.table.features import CellFeatures
 from oddone._rows.table.levels import Span, finite
 from oddone._rows.table.reasons import CellReasons
-from oddone._rows.table.rows import Cells, Column, differs
+from oddone._rows.table.rows import Cells, differs
 from oddone._rows.table.words import show
 from oddone.contracts import BoolArray, FloatArray, IntArray
 

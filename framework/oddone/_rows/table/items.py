@@ -9,18 +9,23 @@ from attrs import evolve, frozen
 from oddone._rows.options import UNSEEN_BITS, EncodeOptions, Variation
 from oddone._rows.protocols import Encoded, Extra
 from oddone._rows.ranking import most_common
-from oddone._rows.table.bins import bin_edges, bin_ranges
+from oddone._rows.table.bins import bin_edges, bin_ranges, wide_gaps
+from oddone._rows.table.column import Column
 from oddone._rows.table.levels import (
     BLANK_LEVEL,
     FIRST_LEVEL,
     UNSEEN_LEVEL,
+    Reading,
     Span,
     finite,
     level_names,
     levels,
+    readings_of,
 )
-from oddone._rows.table.rows import Cells, Column
+from oddone._rows.table.rows import Cells
+from oddone._rows.table.words import show
 from oddone._saved import saved
+from oddone._text import listed
 from oddone.contracts import BoolArray, FloatArray, IntArray, Transactions
 
 if TYPE_CHECKING:
@@ -33,13 +38,13 @@ _BELOW, _ABOVE, _FIRST_BIN = 1, 2, 3
 _TAIL = 10.0
 
 
-@saved("column-items", "column dated span edges slots seen ranges")
+@saved("column-items", "column reading span edges slots seen ranges gaps gap_bits")
 @frozen(eq=False)
 class ColumnItems:
     """One column's items, numbered from 0, which is the blank."""
 
     column: int
-    dated: bool
+    reading: Reading
     span: Span | None
     edges: FloatArray | None
     """A number's bins."""
@@ -49,6 +54,10 @@ class ColumnItems:
     """Which levels, or which items of a number, occurred in training."""
     ranges: FloatArray | None = None
     """The least and the greatest training value in each bin, which name it."""
+    gaps: FloatArray | None = None
+    """The start and end of each wide, empty stretch between a number's training values."""
+    gap_bits: float = 0.0
+    """What a number in a gap pays beyond its bin, and so does one of a new sign."""
 
     def __len__(self) -> int:
         return len(self.seen) if self.slots is None else int(self.slots.max()) + 1
@@ -61,11 +70,15 @@ class ColumnItems:
         if self.span and (outside := (values < self.span.low) | (values > self.span.high)).any():
             z = self.span.beyond(values[outside])
             surcharge[outside] += z * np.log2(np.e) + (z / tail) ** 2
+        if self.span and self.gaps is not None:
+            surcharge += (
+                np.searchsorted(self.gaps, values) % 2 | self.span.other_sign(values)
+            ) * self.gap_bits
         return found if self.slots is None else self.slots[found], surcharge
 
     def _levels(self, values: FloatArray) -> IntArray:
         if self.edges is None or self.span is None:
-            return levels(values, self.dated)
+            return levels(values, self.reading)
         found = np.searchsorted(self.edges, values) + _FIRST_BIN
         found[values < self.span.low] = _BELOW
         found[values > self.span.high] = _ABOVE
@@ -73,27 +86,33 @@ class ColumnItems:
         return found
 
     @classmethod
-    def fit(cls, place: int, column: Column, values: FloatArray, edges: FloatArray | None) -> Self:
-        dated = column.role == "date"
-        span = None if column.role == "category" else Span.of(values, dated)
-        size = (
-            FIRST_LEVEL + len(level_names(column)) if edges is None else _FIRST_BIN + len(edges) + 1
+    def of_numbers(cls, place: int, values: FloatArray, edges: FloatArray) -> Self:
+        size, span, seen = _FIRST_BIN + len(edges) + 1, Span.of(values, dated=False), finite(values)
+        items = cls(place, "category", span, edges, None, np.zeros(size, bool))
+        return evolve(
+            items,
+            seen=np.bincount(items._levels(values), minlength=size) > 0,
+            ranges=bin_ranges(seen, edges),
+            gaps=wide_gaps(seen, span.spread),
+            gap_bits=float(np.log2(len(values) + 1)) + UNSEEN_BITS,
         )
-        items = cls(place, dated, span, edges, None, np.zeros(size, bool))
-        counts = np.bincount(items._levels(values), minlength=size)
-        if edges is not None:
-            return evolve(items, seen=counts > 0, ranges=bin_ranges(finite(values), edges))
+
+    @classmethod
+    def of_levels(cls, place: int, column: Column, values: FloatArray, reading: Reading) -> Self:
+        size = FIRST_LEVEL + len(level_names(column, reading))
+        counts = np.bincount(levels(values, reading), minlength=size)
         common = most_common(counts[FIRST_LEVEL:], MAX_CATEGORIES) + FIRST_LEVEL
         slots = np.full(size, UNSEEN_LEVEL, np.int32)
         slots[BLANK_LEVEL] = BLANK_LEVEL
         slots[common] = FIRST_LEVEL + np.arange(len(common))
-        return evolve(items, slots=slots, seen=counts > 0)
+        span = Span.of(values, dated=True) if reading in ("weekday", "date") else None
+        return cls(place, reading, span, None, slots, counts > 0)
 
     def names(self, column: Column) -> list[str]:
         name = column.name
         if self.slots is not None:
             kept = np.flatnonzero(self.slots >= FIRST_LEVEL) - FIRST_LEVEL
-            known = level_names(column)
+            known = level_names(column, self.reading)
             return [
                 f"{name} is blank",
                 f"{name} = (other)",
@@ -120,7 +139,7 @@ def _distinct_words(numbers: list[float]) -> list[str]:
 @saved("table-items", "columns unseen_bits tail")
 @frozen(eq=False)
 class CellItems:
-    """Gives each cell of a table one item."""
+    """Gives each cell of a table one item, and a timestamp a second one for its hour."""
 
     columns: tuple[ColumnItems, ...]
     unseen_bits: float
@@ -132,10 +151,14 @@ class CellItems:
     ) -> Self:
         rng, fitted = np.random.default_rng(variation.seed), []
         for place in variation.choose(len(columns), rng).tolist():
-            values, edges = rows.values[:, place], None
-            if columns[place].role == "number":
+            column, values = columns[place], rows.values[:, place]
+            if column.role == "number":
                 edges = bin_edges(finite(values), options, rng.random() * variation.shift_bins)
-            fitted.append(ColumnItems.fit(place, columns[place], values, edges))
+                fitted.append(ColumnItems.of_numbers(place, values, edges))
+            else:
+                fitted += [
+                    ColumnItems.of_levels(place, column, values, r) for r in readings_of(column)
+                ]
         return cls(tuple(fitted), UNSEEN_BITS, _TAIL)
 
     @property
@@ -152,13 +175,24 @@ class CellItems:
             )
         sizes = [len(column) for column in self.columns]
         items += np.cumsum([0, *sizes[:-1]], dtype=np.int32)[:, None]
+        # A row holds one item of each of these, so an hour counts as a column after the table's.
+        owners = [c.column + (c.reading == "hour") * len(by_column) for c in self.columns]
         transactions = Transactions(
             np.arange(len(rows) + 1) * len(self.columns),
             items.T.ravel(),
             sum(sizes),
-            columns=np.repeat([column.column for column in self.columns], sizes),
+            columns=np.repeat(owners, sizes),
         )
         return Encoded(transactions, surcharges.T)
+
+    def losses(self, schema: "TableSchema") -> list[str]:
+        pooled = [
+            schema.modelled[own.column].name
+            for own in self.columns
+            if own.slots is not None and own.seen[FIRST_LEVEL:].sum() > MAX_CATEGORIES
+        ]
+        rare = f"all but the {MAX_CATEGORIES} commonest categories of {listed(pooled)}"
+        return [f"As items, {rare} are pooled."] if pooled else []
 
     def by_part(self, rows: Cells, shares: FloatArray) -> FloatArray:
         bits = shares.reshape(len(rows), self.width) + self.encode(rows).surcharges
@@ -171,8 +205,13 @@ class CellItems:
         for own, item, bits in zip(
             self.columns, encoded.view.items, encoded.surcharges[0], strict=True
         ):
-            word = row.word(0, own.column)
-            name = word and f"{schema.modelled[own.column].name} = {word}"
+            column, name = schema.modelled[own.column], None
+            pooled = (
+                own.slots is not None
+                and own.slots[own._levels(row.values[:, own.column])[0]] == UNSEEN_LEVEL
+            )
+            if (word := row.word(0, own.column)) or pooled:
+                name = f"{column.name} = {word or show(column, row.values[0, own.column])}"
             extras.append(Extra(int(item), name, float(bits)))
         return extras
 

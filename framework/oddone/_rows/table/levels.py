@@ -1,15 +1,19 @@
 """What the views ask of a column: its levels, and how far out a value lies."""
 
-from typing import Self
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 from attrs import frozen
 
-from oddone._rows.table.rows import Column
+from oddone._rows.table.column import Column
+from oddone._rows.table.rows import UNSEEN
 from oddone._saved import saved
-from oddone.contracts import FloatArray, IntArray
+from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_HOURS = tuple(f"{hour:02}:00 to {hour:02}:59" for hour in range(24))
+Reading: TypeAlias = Literal["category", "weekday", "hour", "date"]
+"""With "date", all dates have one level: only a blank or a remote one differs."""
 BLANK_LEVEL, UNSEEN_LEVEL, FIRST_LEVEL = 0, 1, 2
 
 # Beyond this many deviations, distance counts by its logarithm, so that squares stay finite.
@@ -18,16 +22,26 @@ _LARGEST = 1e150
 _YEAR = 366.0
 
 
-def level_names(column: Column) -> tuple[str, ...]:
-    """A date is modelled by its weekday, since new rows are always later than the training's."""
-    return WEEKDAYS if column.role == "date" else column.categories
+def readings_of(column: Column) -> tuple[Reading, ...]:
+    """How a category or date becomes levels. A date has two sets of them if it has an hour."""
+    if column.role != "date":
+        return ("category",)
+    day: Reading = "weekday" if "weekday" in column.cycles else "date"
+    return (day, "hour") if "hour" in column.cycles else (day,)
 
 
-def levels(values: FloatArray, dated: bool) -> IntArray:
+def level_names(column: Column, reading: Reading) -> tuple[str, ...]:
+    return {"weekday": WEEKDAYS, "hour": _HOURS, "date": ("a date",)}.get(
+        reading, column.categories
+    )
+
+
+def levels(values: FloatArray, reading: Reading) -> IntArray:
     """Each category or date as blank, unseen, or FIRST_LEVEL plus its place in `level_names`."""
-    if dated:
-        days = np.where(np.isinf(values), 0.0, np.floor(values))
-        values = np.where(np.isinf(values), -1.0, (days + 3) % 7)
+    if reading != "category":
+        dated = TableColumn("", "date", values)
+        cycle = dated.hours() if reading == "hour" else dated.weekdays() * (reading == "weekday")
+        values = np.where(np.isinf(values), UNSEEN, np.floor(cycle))
     return np.fmax(values + FIRST_LEVEL, BLANK_LEVEL).astype(np.intp)
 
 
@@ -62,6 +76,13 @@ class Span:
         if dated:
             return cls(low - max(high - low, _YEAR), high + 10 * _YEAR, 30.0)
         return cls(low, high, float(seen.std()) if low < high else abs(low) or 1.0)
+
+    def other_sign(self, values: FloatArray) -> BoolArray:
+        """Which numbers have a sign that the span has not. A span of zeros has no say."""
+        return np.asarray(
+            ((values < 0) & (self.low >= 0) | (values > 0) & (self.high <= 0))
+            & bool(self.low or self.high)
+        )
 
     def beyond(self, values: FloatArray) -> FloatArray:
         """How many deviations each value lies outside."""

@@ -1,39 +1,81 @@
 """The last stage of reading a table: inferring its columns' roles, or applying a model's."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from attrs import evolve, frozen
 
 from oddone._files.options import Role
-from oddone._files.source import Grid, numbered
+from oddone._files.source import Grid, Request, numbered
 from oddone._files.spelling import Names
-from oddone._rows.protocols import Batch
+from oddone._rows.protocols import Batch, Order
+from oddone._rows.table.column import Column
 from oddone._rows.table.converter import Converter
-from oddone._rows.table.roles import infer, setting
-from oddone._rows.table.rows import Cells, Column
+from oddone._rows.table.ordering import named_place, order_of
+from oddone._rows.table.roles import infer_columns
+from oddone._rows.table.rounding import Rounding
+from oddone._rows.table.rows import Cells
+from oddone._rows.table.times import cycles_of
 from oddone._text import among_names, listed, quoted
-from oddone.contracts import InputError
+from oddone.contracts import FloatArray, InputError
 
 
-def learn_columns(
-    table: Grid, roles: Mapping[str, Role]
-) -> "tuple[tuple[Column, ...], Batch, pd.Series[Any] | None]":
-    """A training table's columns, its rows, and its column of labels."""
+@frozen(eq=False)
+class Learned:
+    """A training table, read."""
+
+    columns: tuple[Column, ...]
+    batch: Batch
+    classes: "pd.Series[Any] | None"
+    order: Order
+
+
+def learn_columns(table: Grid, roles: Mapping[str, Role]) -> Learned:
     request, options = table.request, table.request.options
-    given = {table.place_of(name, "[columns]"): role for name, role in roles.items()}
-    given |= {table.place_of(name, "--ignore"): "ignored" for name in options.ignore}
+    group, time = (
+        named_place(table, options.group, "data.group"),
+        named_place(table, options.time, "data.time"),
+    )
     label = None if options.label is None else table.place_of(options.label, "--label")
+    given: dict[int, Role] = {} if group is None else {group: "group"}
+    given |= {table.place_of(name, "[columns]"): role for name, role in roles.items()}
+    given |= {table.place_of(name, "--ignore"): "ignored" for name in options.ignore}
     if label is not None:
         given[label] = "ignored"
     frame = table.whole(given)
     if not len(frame):
         raise InputError(f"There are no rows in {request.name}.")
-    columns = _columns(table, frame, given)
+    columns = infer_columns(table, frame, given)
     places = {column.name: place for place, column in enumerate(columns)}
     batch = next(_typed(table, columns, places, [frame], len(frame)))
-    return columns, batch, None if label is None else frame[label]
+    values = cast(Cells, batch.rows).values
+    columns = _with_values(columns, values, request)
+    order = order_of(table, frame, columns, values, group, time)
+    return Learned(columns, batch, None if label is None else frame[label], order)
+
+
+def _with_values(
+    columns: Sequence[Column], values: FloatArray, request: Request
+) -> tuple[Column, ...]:
+    """Add a date's cycles, and a number's rounding, which `values` undergo in place."""
+    completed = {}
+    for j, column in enumerate(column for column in columns if column.modelled):
+        if column.role == "number" and (rounding := Rounding.of(values[:, j])):
+            values[:, j] = rounding.apply(values[:, j])
+            completed[column.name] = evolve(column, rounding=rounding)
+        elif column.role == "date":
+            has_year = not column.date_of or any(
+                c.unit == "year" and c.date_of == column.name for c in columns
+            )
+            completed[column.name] = evolve(column, cycles=cycles_of(values[:, j], has_year))
+            if "weekday" not in completed[column.name].cycles:
+                request.context.note(
+                    f"The weekday of {quoted(column.name)} is not judged: that takes dates to the "
+                    "day, over two weeks or more."
+                )
+    return tuple(completed.get(column.name, column) for column in columns)
 
 
 def batches_of(table: Grid, columns: Sequence[Column], size: int) -> Iterator[Batch]:
@@ -50,9 +92,9 @@ def _typed(
     chunks: Iterable[pd.DataFrame],
     size: int,
 ) -> Iterator[Batch]:
-    modelled = [column for column in columns if column.modelled]
-    converter = Converter(table, modelled, [places[column.name] for column in modelled])
-    copied = [c.name for c in columns if c.role == "identifier" and c.name in places]
+    needed = [column for column in columns if column.needed]
+    converter = Converter(table, needed, [places[column.name] for column in needed])
+    copied = [c.name for c in columns if c.copied and c.name in places]
     start = 0
     for chunk in chunks:
         cells, stop = converter.convert(chunk), start + len(chunk)
@@ -66,7 +108,10 @@ def _typed(
         start = stop
     if not start:
         index = pd.RangeIndex(0) if table.index is None else table.index
-        yield Batch(Cells(np.empty((0, len(modelled)))), pd.DataFrame(index=index, columns=copied))
+        yield Batch(
+            Cells(np.empty((0, sum(column.modelled for column in columns)))),
+            pd.DataFrame(index=index, columns=copied),
+        )
 
 
 def _match(table: Grid, columns: Sequence[Column]) -> dict[str, int]:
@@ -95,48 +140,12 @@ def _match(table: Grid, columns: Sequence[Column]) -> dict[str, int]:
 
 
 def _by_position(table: Grid, columns: Sequence[Column]) -> dict[str, int]:
-    modelled = [column for column in columns if column.modelled]
+    needed = [column for column in columns if column.needed]
     unlabelled = [c for c in columns if c.name != table.request.options.label]
-    for some in (modelled, columns, unlabelled):
+    for some in (needed, columns, unlabelled):
         if len(some) == len(table.names):
             return {column.name: place for place, column in enumerate(some)}
     raise InputError(
-        f"The model needs {len(modelled)} columns ({listed(table.request.expected)}), but "
+        f"The model needs {len(needed)} columns ({listed(table.request.expected)}), but "
         f"{table.request.name} has {len(table.names)}, without names."
     )
-
-
-def _columns(table: Grid, frame: pd.DataFrame, given: Mapping[int, Role]) -> tuple[Column, ...]:
-    """Infer the roles that are not given, and say which columns that leaves out."""
-    known = {**table.declared, **given}
-    columns = [infer(table, frame[p], name, known.get(p)) for p, name in enumerate(table.names)]
-    left_out = [p for p, column in enumerate(columns) if not column.modelled and p not in given]
-    if not any(column.modelled for column in columns):
-        if len(left_out) == 1 and np.isfinite(pd.to_numeric(frame[left_out[0]], "coerce")).all():
-            # Running numbers that are all there is were meant as data.
-            place = left_out.pop()
-            columns[place] = Column(table.names[place], "number")
-        else:
-            names = [table.names[place] for place in left_out]
-            raise InputError(
-                f"No column of {table.request.name} is left to model"
-                + (
-                    f": {listed(names)} hold identifiers or free text. "
-                    f"{setting(names[0], 'category')} keeps one."
-                    if names
-                    else ", once labels, identifiers and ignored columns are set aside."
-                )
-            )
-    for place in left_out:
-        name, role = columns[place].name, columns[place].role
-        why = (
-            "identifies rows, so it is copied to the output and"
-            if role == "identifier"
-            else "is free text, so it is"
-        )
-        numeric = pd.to_numeric(frame[place].iloc[:20], "coerce").notna().all()
-        table.request.context.note(
-            f"Column {quoted(name)} {why} left out of the model; "
-            f"{setting(name, 'number' if numeric else 'category')} keeps it in."
-        )
-    return tuple(columns)

@@ -10,8 +10,9 @@ from attrs import field, frozen
 from oddone._rows.conditions import Bits, Conditions, rarest_under, rarity, to_bits, to_mask
 from oddone._rows.edits import Edits
 from oddone._rows.ranking import usual_range
-from oddone._rows.table.levels import FIRST_LEVEL, WEEKDAYS, Span, finite, levels
-from oddone._rows.table.rows import UNSEEN, Column, differs
+from oddone._rows.table.column import Column
+from oddone._rows.table.levels import FIRST_LEVEL, Span, finite, level_names, levels, readings_of
+from oddone._rows.table.rows import UNSEEN, differs
 from oddone._rows.table.words import show
 from oddone._text import joined, short
 from oddone.contracts import FloatArray
@@ -68,6 +69,19 @@ class ColumnFacts:
             self._sets[key] = to_bits(mask), f"{self.column.name} {words}"
         return self._sets[key]
 
+    def rarest_cycle(self, value: float) -> tuple[Bits, str]:
+        """The normal rows with this date's weekday or hour, whichever is odder, in words too."""
+        found = []
+        for reading in readings_of(self.column):
+            seen, own = levels(self.values, reading), levels(np.array([value]), reading)[0]
+            name = level_names(self.column, reading)[own - FIRST_LEVEL]
+            words = {"weekday": f", a {name},", "hour": f", in the hour from {name[:5]},"}
+            usual = np.median(np.bincount(seen)[seen])
+            found.append(
+                (np.sum(seen == own) / usual, to_bits(seen == own), words.get(reading, ""))
+            )
+        return min(found, key=lambda one: one[0])[1:]
+
     def _band(self, values: FloatArray | float) -> FloatArray:
         # An edge is a band of its own, since many rows may sit on it.
         both = self._edges.searchsorted(values, "left") + self._edges.searchsorted(values, "right")
@@ -122,6 +136,13 @@ class CellReasons:
             return f"{name} = {text} was never seen in training" if value == UNSEEN else None
         if not len(facts.numbers):
             return f"{name} = {text} is filled in, where normal rows are blank"
+        if (
+            role == "number"
+            and facts.span.other_sign(np.array(value))
+            and not self.unheard_of(part, value)
+        ):
+            sign, usual = "negative" if value < 0 else "positive", facts.between(*facts.usual)
+            return f"{name} = {text} is {sign}, against the usual {usual}"
         if role == "date" and facts.span.low <= value <= facts.span.high:
             return None
         return self._outside(facts, value, *facts.usual)
@@ -142,9 +163,8 @@ class CellReasons:
         if ordered:
             target = to_bits(facts.values >= value if value > better else facts.values <= value)
         elif column.role == "date" and not math.isnan(value):
-            day = levels(np.array([value]), dated=True)[0]
-            target = to_bits(levels(facts.values, dated=True) == day)
-            cell += f", a {WEEKDAYS[day - FIRST_LEVEL]},"
+            target, words = facts.rarest_cycle(value)
+            cell += words
         else:
             target = facts.alike(value)[0]
         found, company = self._conditions(row, part, target)

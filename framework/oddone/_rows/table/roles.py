@@ -1,164 +1,198 @@
-"""Inferring the part that a column plays, once, from the training rows."""
+"""Inferring the part that each column plays, once, from the training rows."""
 
 import re
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from attrs import evolve
 
-from oddone._files import dates, numbers
+from oddone._files import numbers
 from oddone._files.options import Role
 from oddone._files.source import Grid
-from oddone._files.spelling import DOUBTFUL_BLANKS, as_text, distinct, key, tidy, usual_spellings
-from oddone._rows.table.rows import Column
-from oddone._text import quoted
-from oddone.contracts import BoolArray, FloatArray, InputError
+from oddone._files.spelling import key, tidy, usual_spellings
+from oddone._rows.table import codes
+from oddone._rows.table.column import Column
+from oddone._rows.table.names import Name
+from oddone._rows.table.survey import Survey, setting
+from oddone._rows.table.times import date_unit, split_dates
+from oddone._text import listed, quoted
+from oddone.contracts import InputError
 
-_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
-_SERIAL = re.compile(
-    r"(^|[\W_])(no|nr|number|key|ref|serial)\.?$|^(index|idx|row|#|column 1|unnamed: 0)$", re.I
-)
-_ZERO_PADDED = re.compile(r"\s*0\d+\s*")
-_SAMPLE = 1_000
-_STRAY_SHARE = 0.05
-_ENOUGH = 10
-"""Fewer values than this may well be all different by chance."""
+# Stray words in this share of the rows would use up a 1% false-alarm rate.
+_MANY_STRAYS = 0.005
 
 
-class _Survey:
-    """A column's distinct values that are not blank, and how often each occurs."""
-
-    def __init__(self, table: Grid, cells: "pd.Series[Any]") -> None:
-        codes, found = distinct(cells)
-        counts = np.bincount(codes, minlength=len(found))
-        blanks = table.request.blanks
-        texts = [as_text(value) for value in found]
-        # No blank is spelled with a digit, unless an option says so.
-        plain = not table.request.options.blanks
-        keys = [text if plain and text[-1:].isdigit() else key(text) for text in texts]
-        present = [j for j, word in enumerate(keys) if counts[j] and word not in blanks]
-        kept = [j for j in present if keys[j] not in DOUBTFUL_BLANKS]
-        self.rows = len(cells)
-        self.values = [found[j] for j in kept]
-        self.texts = [texts[j] for j in kept]
-        self.counts = counts[kept]
-        self.filled = int(self.counts.sum())
-        self.doubtful = {texts[j]: int(counts[j]) for j in present if keys[j] in DOUBTFUL_BLANKS}
-        self.sample = self.texts[:: len(kept) // _SAMPLE + 1]
-
-    @cached_property
-    def unit(self) -> str:
-        return numbers.common_unit(self.sample)
-
-    @cached_property
-    def numbers(self) -> FloatArray:
-        values = [as_text(v) if isinstance(v, bool) else v for v in self.values]
-        return numbers.parse_numbers(values, ".", self.unit)
-
-    def mostly(self, fitting: BoolArray) -> bool:
-        """Whether the other values are only stray words."""
-        stray = self.counts[~fitting].sum()
-        # A word such as "<0.1" may be frequent among measurements; "5more" beside 2, 3, 4 is not.
-        measured = fitting.sum() > 20 and (~fitting).sum() <= 10
-        allowed = max(1, self.filled * (0.25 if measured else _STRAY_SHARE))
-        return bool(stray <= allowed and stray < self.filled / 2)
-
-
-def infer(table: Grid, cells: "pd.Series[Any]", name: str, role: Role | None) -> Column:
-    """Describe a column, with the role that it is given or else the one that its cells suggest."""
-    if role in ("identifier", "ignored"):
-        return Column(name, role)
-    if cells.dtype.kind == "M" and role in (None, "date"):
-        return Column(name, "date")
-    bare = not table.named and table.counts == "row"
-    if cells.dtype.kind in ("biuf" if bare or role else "iuf"):
-        measured = cells.dropna().to_numpy(np.float64)
-        if role is None and len(measured):
-            role = (
-                "number" if bare else _role_of_numbers(name, measured, cells.nunique(), len(cells))
-            )
-        if role in ("number", "identifier"):
-            return Column(name, role)
-    survey = _Survey(table, cells)
-    role = role or _role_of_texts(table, name, survey, bare)
-    if role == "category":
-        return Column(name, role, _categories(table, name, survey))
-    if survey.filled and not _readable(survey, role):
-        raise InputError(
-            f"Column {quoted(name)} of {table.request.name} is set to {role}, but holds only "
-            f"other words, such as {quoted(survey.texts[0])}. Use {setting(name, 'category')}"
+def infer_columns(
+    table: Grid, frame: pd.DataFrame, given: Mapping[int, Role]
+) -> tuple[Column, ...]:
+    """Describe each column, with the role that it is given or else the one that it suggests."""
+    known = {**table.declared, **given}
+    parts = {
+        name: Survey(table, frame[place])
+        for place, name in enumerate(table.names)
+        if known.get(place, "date") == "date"
+        and Name(name).date_part()
+        and frame[place].dtype.kind != "M"
+    }
+    split = {column.name: column for column in split_dates(parts)}
+    columns = [
+        split.get(name) or _infer(table, frame[place], Name(name), known.get(place))
+        for place, name in enumerate(table.names)
+    ]
+    for column in split.values():
+        _say(table, column, f"is read as the {column.unit} of a date", "number")
+    left_out = [p for p, column in enumerate(columns) if not column.needed and p not in given]
+    numeric = {p: bool(pd.to_numeric(frame[p].iloc[:20], "coerce").notna().all()) for p in left_out}
+    if not any(column.needed for column in columns):
+        # Running numbers that are all there is were meant as data.
+        meant = [p for p in left_out if numeric[p] and not Name(table.names[p]).identifies]
+        for place in meant:
+            columns[place] = Column(table.names[place], "number")
+            left_out.remove(place)
+        if not meant:
+            raise _nothing_left(table, left_out, numeric)
+    for place in left_out:
+        why = {
+            "group": "groups the lines of a document, so it is copied to the output and",
+            "identifier": "identifies rows, so it is copied to the output and",
+            "ignored": "is free text, so it is",
+        }[columns[place].role]
+        keep = setting(
+            table.names[place],
+            "number" if numeric[place] and columns[place].role != "group" else "category",
         )
-    return Column(name, role, unit=survey.unit if role == "number" else "")
-
-
-def _readable(survey: _Survey, role: Role) -> bool:
-    if role == "date":
-        return not np.isnan(dates.parse_dates(survey.sample, "day-first")).all()
-    return role != "number" or not np.isnan(survey.numbers).all()
-
-
-def setting(name: str, role: Role) -> str:
-    """The option that gives a column a role, as it is typed in a shell."""
-    text = f"columns.{name}={role}"
-    return f"--set {text}" if re.fullmatch(r"[\w.=-]+", text) else f"--set {text!r}"
-
-
-def _role_of_numbers(name: str, values: FloatArray, count: int, rows: int) -> Role:
-    """`count` says how many are distinct, since floats run long identifiers together."""
-    if len(values) < max(2, 0.9 * rows) or np.abs(values).max() > 1e30 or (values % 1).any():
-        return "number"
-    repeats, span = len(values) - count, np.ptp(values) + 1
-    if _ID.search(name):
-        return "identifier" if repeats <= 0.1 * len(values) else "category"
-    # Measurements this close together would repeat about count^2 / (2 span) times.
-    if count**2 / (2 * span) > 20 + 10 * repeats:
-        return "identifier"
-    running = span == count and (count >= _ENOUGH or (count > 4 and (np.diff(values) == 1).all()))
-    return "identifier" if not repeats and (running or _SERIAL.search(name)) else "number"
-
-
-def _role_of_texts(table: Grid, name: str, survey: _Survey, bare: bool) -> Role:
-    """A bare array was chosen to be data, so none of its columns is left out."""
-    if not survey.filled:
-        return "category"
-    unique = len(survey.texts) >= max(2, 0.95 * survey.filled) and survey.filled > survey.rows / 2
-    fitting = ~np.isnan(survey.numbers)
-    if survey.mostly(fitting):
-        if bare:
-            return "number"
-        if _are_codes(survey):
-            return "identifier" if unique else "category"
-        if survey.unit or (not fitting.all() and not _ID.search(name)):
-            return "number"
-        values = np.repeat(survey.numbers[fitting], survey.counts[fitting])
-        return _role_of_numbers(name, values, int(fitting.sum()), survey.rows)
-    if survey.mostly(np.array([dates.looks_like_date(text) for text in survey.texts])):
-        return "date"
-    if bare:
-        return "category"
-    wordy = np.mean([len(text.split()) for text in survey.sample]) > 3
-    if wordy and len(survey.texts) >= max(_ENOUGH, survey.filled / 2):
-        return "ignored"
-    coded = not fitting.any() and all(re.search(r"\d\d", text) for text in survey.sample)
-    if unique and (survey.filled >= _ENOUGH or coded or _ID.search(name)):
-        return "identifier"
-    if survey.counts[fitting].sum() > survey.filled / 2 and fitting.sum() > _ENOUGH:
         table.request.context.note(
-            f"Column {quoted(name)} is read as categories, since many cells are words such as "
-            f"{quoted(survey.texts[fitting.argmin()])}; {setting(name, 'number')} changes that."
+            f"Column {quoted(table.names[place])} {why} left out of the model; {keep} keeps it in."
         )
+    return tuple(columns)
+
+
+def _nothing_left(table: Grid, left_out: Sequence[int], numeric: Mapping[int, bool]) -> InputError:
+    start = f"No column of {table.request.name} is left to model"
+    if not left_out:
+        return InputError(f"{start}, once labels, identifiers and ignored columns are set aside.")
+    names = [table.names[place] for place in left_out]
+    keep = setting(names[0], "number" if numeric[left_out[0]] else "category")
+    return InputError(f"{start}: {listed(names)} hold identifiers or free text. {keep} keeps one.")
+
+
+def _say(table: Grid, column: Column, how: str, otherwise: Role) -> None:
+    table.request.context.note(
+        f"Column {quoted(column.name)} {how}; {setting(column.name, otherwise)} changes that."
+    )
+
+
+def _infer(table: Grid, cells: "pd.Series[Any]", name: Name, role: Role | None) -> Column:
+    if role in ("group", "identifier", "ignored"):
+        return Column(name.text, role)
+    if cells.dtype.kind == "M" and role in (None, "date"):
+        return Column(name.text, "date")
+    # A bare array was chosen to be data, so none of its columns is a code or left out.
+    bare = not table.named and table.counts == "row"
+    if cells.dtype.kind in "biuf" and (role == "number" or (bare and role is None)):
+        return Column(name.text, "number")
+    if cells.dtype.kind == "f" and role is None and _plainly_measured(name, cells):
+        return Column(name.text, "number")
+    survey = Survey(table, cells)
+    if role == "date":
+        unit = date_unit(name, survey.column, stated=True) if survey.mostly(survey.numeric) else ""
+        return _measured(table, Column(name.text, role, unit=unit or ""), survey)
+    if role == "number":
+        return _measured(table, Column(name.text, role, unit=survey.unit), survey)
+    column = Column(name.text, role) if role else _suggested(table, name, survey, bare)
+    if column.role == "category":
+        return evolve(column, categories=_categories(table, name.text, survey))
+    return _measured(table, column, survey) if column.needed else column
+
+
+def _plainly_measured(name: Name, cells: "pd.Series[Any]") -> bool:
+    """Fractions are no codes, so most columns of numbers need no survey."""
+    seen = cells.dropna().to_numpy(np.float64)
+    return bool((np.floor(seen) != seen).any()) and not date_unit(name, seen, stated=False)
+
+
+def _suggested(table: Grid, name: Name, survey: Survey, bare: bool) -> Column:
+    if not survey.filled:
+        return Column(name.text, "category")
+    if survey.mostly(survey.numeric):
+        return _of_numbers(table, name, survey, bare)
+    if survey.mostly(survey.dated):
+        return Column(name.text, "date")
+    return Column(name.text, "category" if bare else _role_of_words(table, name, survey))
+
+
+def _of_numbers(table: Grid, name: Name, survey: Survey, bare: bool) -> Column:
+    column = Column(name.text, "number", unit=survey.unit)
+    if survey.unit in numbers.CLOCKS:
+        _say(table, column, "is read as clock times or durations, in seconds", "category")
+    if bare or survey.unit:
+        return column
+    if unit := date_unit(name, survey.column, stated=False):
+        _say(table, column, "is read as dates that are written as numbers", "number")
+        return Column(name.text, "date", unit=unit)
+    if codes.are_codes(name, survey):
+        if (role := codes.role_of_codes(name, survey)) == "category":
+            _say(table, column, "is read as categories, since its digits are codes", "number")
+        return Column(name.text, role)
+    # Short numbers that rise down the file may be sorted measurements.
+    if (
+        survey.whole
+        and (name.serial or survey.column.min() >= 10_000)
+        and codes.is_group(name, survey)
+    ):
+        return Column(name.text, "group")
+    return Column(name.text, "identifier") if codes.are_row_numbers(name, survey) else column
+
+
+def _role_of_words(table: Grid, name: Name, survey: Survey) -> Role:
+    count, filled = len(survey.texts), survey.filled
+    wordy = np.mean([len(text.split()) for text in survey.sample]) > 3
+    if wordy and count >= max(codes.ENOUGH, filled / 2):
+        return "ignored"
+    unique = count >= max(2, 0.95 * filled) and filled > survey.rows / 2
+    coded = not survey.numeric.any() and all(re.search(r"\d\d", text) for text in survey.sample)
+    if unique and (filled >= codes.ENOUGH or coded or name.identifies):
+        return "identifier"
+    if codes.is_group(name, survey):
+        return "group"
+    numeric = survey.numeric
+    if survey.counts[numeric].sum() > filled / 2 and numeric.sum() > codes.ENOUGH and not name.code:
+        word = quoted(survey.texts[numeric.argmin()])
+        how = f"is read as categories, since many cells are words such as {word}"
+        _say(table, Column(name.text, "category"), how, "number")
     return "category"
 
 
-def _are_codes(survey: _Survey) -> bool:
-    """Whether digits are padded to one width, as in 007 or a postcode."""
-    widths = {len(text.strip()) for text in survey.texts if text.strip().isdecimal()}
-    digits = all(text.strip().isalnum() for text in survey.texts)
-    return len(widths) == 1 and digits and any(map(_ZERO_PADDED.fullmatch, survey.texts))
+def _measured(table: Grid, column: Column, survey: Survey) -> Column:
+    """A column of numbers or dates, with the words that often stand in for one as its blanks."""
+    fitting = survey.dated if column.role == "date" and not column.unit else survey.numeric
+    if survey.filled and not fitting.any():
+        raise InputError(
+            f"Column {quoted(column.name)} of {table.request.name} is set to {column.role}, but "
+            f"holds only other words, such as {quoted(survey.texts[0])}. "
+            f"Use {setting(column.name, 'category')}"
+        )
+    usual = survey.usual_words(fitting)
+    words = list(compress(survey.texts, usual))
+    if words:
+        how = f"has {listed(words, 3)} among its {column.role}s, so often that it counts as a blank"
+        _say(table, column, how, "category")
+    if (strays := int(survey.counts[~fitting & ~usual].sum())) >= max(
+        3, _MANY_STRAYS * survey.rows
+    ):
+        _say(
+            table,
+            column,
+            f"has {strays:,} stray words, each of which makes its row odd",
+            "category",
+        )
+    return evolve(column, blanks=tuple(sorted(set(map(key, words)))))
 
 
-def _categories(table: Grid, name: str, survey: _Survey) -> tuple[str, ...]:
+def _categories(table: Grid, name: str, survey: Survey) -> tuple[str, ...]:
     if not survey.filled:
         return ()
     texts = [*survey.texts, *survey.doubtful]

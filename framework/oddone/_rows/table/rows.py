@@ -1,31 +1,15 @@
-"""A table's columns, and its cells as numbers."""
+"""A table's cells as numbers."""
 
 import numpy as np
 from attrs import frozen
 
-from oddone._files.options import Role
 from oddone._rows.edits import Edits
+from oddone._rows.hashing import Keys, scrambled
 from oddone._saved import saved
 from oddone.contracts import BoolArray, FloatArray, IntArray
 
 UNSEEN = -1.0
 NO_WORD = -1
-
-
-@saved("column", "name role categories unit")
-@frozen
-class Column:
-    """A column as it was spelled in training, and the part that it plays."""
-
-    name: str
-    role: Role
-    categories: tuple[str, ...] = ()
-    unit: str = ""
-    """What was written beside each number, such as kg or $."""
-
-    @property
-    def modelled(self) -> bool:
-        return self.role not in ("identifier", "ignored")
 
 
 @saved("cells", "values words spellings")
@@ -56,9 +40,13 @@ class Cells:
     def lengths(self) -> IntArray:
         return np.full(len(self), self.values.shape[1])
 
-    def keys(self) -> list[bytes]:
-        cells = self.values if self.words is None else np.hstack([self.values, self.words])
-        return [row.tobytes() for row in cells]
+    def part_keys(self) -> Keys:
+        # Adding 0 turns -0.0 into 0.0.
+        bits = np.where(np.isnan(self.values), np.nan, self.values + 0.0).view(np.uint64)
+        words = 0 if self.words is None else (self.words.astype(np.int64) + 1) << 32
+        return scrambled(
+            scrambled(bits) + (words + np.arange(bits.shape[1])).astype(np.uint64)
+        ).ravel()
 
     def edited(self, edits: Edits) -> "Cells":
         """An edit sets the column `part` to `value`."""

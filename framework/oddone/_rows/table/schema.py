@@ -12,17 +12,18 @@ from oddone._files.source import Grid, Source, Trained
 from oddone._rows.labels import read_labels
 from oddone._rows.options import EncodeOptions, Variation
 from oddone._rows.protocols import Batch, Encoder, Training, Usual
+from oddone._rows.table.column import Column
 from oddone._rows.table.features import CellFeatures
-from oddone._rows.table.gross import gross_rows
+from oddone._rows.table.gross import gross_cells
 from oddone._rows.table.guide import CellGuide
 from oddone._rows.table.items import CellItems
-from oddone._rows.table.levels import finite, level_names
+from oddone._rows.table.levels import finite, level_names, readings_of
 from oddone._rows.table.reading import batches_of, learn_columns
-from oddone._rows.table.rows import Cells, Column
+from oddone._rows.table.rows import Cells
 from oddone._rows.table.table_view import TableEncoder
 from oddone._rows.table.words import show
 from oddone._saved import saved
-from oddone.contracts import BoolArray, Features, InputError, Profile, Table, Transactions
+from oddone.contracts import BoolArray, Features, InputError, IntArray, Profile, Table, Transactions
 
 
 @saved("table-schema", "columns")
@@ -41,10 +42,9 @@ class TableSchema:
     def learn(cls, source: Source, roles: Mapping[str, Role], labels: Any) -> Training | None:
         if not isinstance(source, Grid):
             return None
-        columns, batch, classes = learn_columns(source, roles)
-        return Training(
-            cls(columns), batch, *read_labels(source.request, len(batch), labels, classes)
-        )
+        learned = learn_columns(source, roles)
+        labelled = read_labels(source.request, len(learned.batch), labels, learned.classes)
+        return Training(cls(learned.columns), learned.batch, *labelled, learned.order)
 
     @cached_property
     def modelled(self) -> tuple[Column, ...]:
@@ -58,7 +58,9 @@ class TableSchema:
     @cached_property
     def trained(self) -> Trained:
         categories = [name for column in self.columns for name in column.categories]
-        return Trained([column.name for column in self.modelled], categories, word_lists=False)
+        return Trained(
+            [column.name for column in self.columns if column.needed], categories, word_lists=False
+        )
 
     def batches(self, source: Source, size: int) -> Iterator[Batch]:
         if not isinstance(source, Grid):
@@ -78,12 +80,12 @@ class TableSchema:
                 not len(v) or bool(((v == v.min()) | (v == v.max())).all()) for v in numbers
             ),
             categories=len(columns) - len(numbers),
-            items=sum(len(level_names(column)) for column in columns),
+            items=sum(len(level_names(c, reading)) for c in columns for reading in readings_of(c)),
             features=CellFeatures.fit(columns, rows, ~rows.broken(), EncodeOptions()).width,
         )
 
-    def gross(self, rows: Cells) -> BoolArray:
-        return gross_rows(self.modelled, rows)
+    def gross(self, rows: Cells, dirty: bool) -> IntArray:
+        return gross_cells(self.modelled, rows, dirty)
 
     def encoder(
         self,

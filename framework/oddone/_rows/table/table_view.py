@@ -6,7 +6,8 @@ import numpy as np
 from attrs import frozen
 
 from oddone._rows.protocols import Encoded
-from oddone._rows.table.rows import UNSEEN, Cells, Column
+from oddone._rows.table.column import Column
+from oddone._rows.table.rows import UNSEEN, Cells
 from oddone._saved import saved
 from oddone.contracts import FloatArray, IntArray, Table, TableColumn
 
@@ -26,6 +27,9 @@ class TableEncoder:
         pairs = zip(self.columns, self.places, strict=True)
         return Encoded(Table(tuple(_column(column, rows, place) for column, place in pairs)))
 
+    def losses(self, schema: object) -> list[str]:
+        return []
+
     def by_part(self, rows: Cells, shares: FloatArray) -> FloatArray:
         cells = np.zeros(rows.values.shape)
         cells[:, self.places] = shares
@@ -39,4 +43,11 @@ def _column(column: Column, rows: Cells, place: int) -> TableColumn:
         words, numbers = np.unique(rows.words[unseen, place], return_inverse=True)
         values[unseen] = len(categories) + numbers
         categories += tuple(rows.spellings[word] for word in words)
-    return TableColumn(column.name, cast(Any, column.role), values, categories, column.unit)
+    return TableColumn(
+        column.name,
+        cast(Any, column.role),
+        values,
+        categories,
+        column.unit if column.role == "number" else "",
+        column.cycles if column.role == "date" else (),
+    )

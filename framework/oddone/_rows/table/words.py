@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
+from oddone._files import numbers
 from oddone._files.numbers import CURRENCIES
-from oddone._rows.table.rows import Column
+from oddone._rows.table.column import Column
 
 _SECONDS_A_DAY = 86_400
 _CALENDAR_DAYS = 10**8
+_DATE_LENGTHS = {"year": 4, "month": 7, "yyyymm": 7}
 
 
 def show(column: Column, value: float) -> str:
@@ -22,7 +24,19 @@ def show(column: Column, value: float) -> str:
         return column.categories[int(value)] if known else "an unseen value"
     if column.role == "date" and abs(value) < _CALENDAR_DAYS:
         moment = np.datetime64(round(value * _SECONDS_A_DAY), "s")
-        return str(moment).replace("T", " ").removesuffix(" 00:00:00")
+        return (
+            str(moment)
+            .replace("T", " ")
+            .removesuffix(" 00:00:00")[: _DATE_LENGTHS.get(column.unit)]
+        )
+    if column.unit in numbers.CLOCKS and 0 <= value < _CALENDAR_DAYS:
+        minutes, seconds = divmod(round(value), 60)
+        whole = f"{minutes // 60:02}:{minutes % 60:02}"
+        return (
+            whole if column.unit == numbers.CLOCKS[0] and not seconds else f"{whole}:{seconds:02}"
+        )
+    if column.role == "date" or column.unit in numbers.CLOCKS:
+        return _number(value)
     if column.unit in CURRENCIES:
         return column.unit + _number(value)
     return _number(value) + ("%" if column.unit == "%" else f" {column.unit}")

@@ -1,0 +1,99 @@
+"""What a training column holds: its distinct values, and which of them are numbers or dates."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._files import dates, numbers
+from oddone._files.options import Role
+from oddone._files.source import Grid
+from oddone._files.spelling import DOUBTFUL_BLANKS, as_text, distinct, key
+from oddone.contracts import BoolArray, FloatArray, IntArray
+
+_SAMPLE = 1_000
+_STRAY_SHARE = 0.05
+# A word this frequent among measurements is a state of the column, such as "pending", and no slip.
+_USUAL_WORD_SHARE, _USUAL_WORD_ROWS = 0.005, 5
+
+
+def setting(name: str, role: Role) -> str:
+    """The option that gives a column a role, as it is typed in a shell."""
+    text = f"columns.{name}={role}"
+    return f"--set {text}" if re.fullmatch(r"[\w.=-]+", text) else f"--set {text!r}"
+
+
+class Survey:
+    """A column's distinct values that are not blank, and how often each occurs."""
+
+    def __init__(self, table: Grid, cells: "pd.Series[Any]") -> None:
+        codes, found = distinct(cells)
+        counts = np.bincount(codes, minlength=len(found))
+        blanks = table.request.blanks
+        texts = [as_text(value) for value in found]
+        # No blank is spelled with a digit, unless an option says so.
+        plain = not table.request.options.blanks
+        keys = [text if plain and text[-1:].isdigit() else key(text) for text in texts]
+        present = [j for j, word in enumerate(keys) if counts[j] and word not in blanks]
+        kept = [j for j in present if keys[j] not in DOUBTFUL_BLANKS]
+        places = np.full(len(found), -1)
+        places[kept] = np.arange(len(kept))
+        self.rows = len(cells)
+        self.values = [found[j] for j in kept]
+        self.texts = [texts[j] for j in kept]
+        self.counts = counts[kept]
+        self.filled = int(self.counts.sum())
+        self.order: IntArray = places[codes][places[codes] >= 0]
+        """Each filled cell's place among the values, down the file."""
+        self.doubtful = {texts[j]: int(counts[j]) for j in present if keys[j] in DOUBTFUL_BLANKS}
+        self.sample = self.texts[:: len(kept) // _SAMPLE + 1]
+
+    @cached_property
+    def unit(self) -> str:
+        return numbers.common_unit(self.sample)
+
+    @cached_property
+    def numbers(self) -> FloatArray:
+        values = [as_text(v) if isinstance(v, bool) else v for v in self.values]
+        return numbers.parse_numbers(values, ".", self.unit)
+
+    @cached_property
+    def numeric(self) -> BoolArray:
+        return ~np.isnan(self.numbers)
+
+    @cached_property
+    def dated(self) -> BoolArray:
+        return np.array([dates.looks_like_date(text) for text in self.texts], bool)
+
+    @cached_property
+    def column(self) -> FloatArray:
+        """The cells that are numbers, down the file."""
+        return np.asarray(self.numbers[self.order[self.numeric[self.order]]])
+
+    @cached_property
+    def whole(self) -> bool:
+        """Whether its numbers are all whole, and have no unit."""
+        seen = self.numbers[self.numeric]
+        return not self.unit and bool((np.abs(seen) < 1e30).all() and not (seen % 1).any())
+
+    def usual_words(self, fitting: BoolArray) -> BoolArray:
+        """Which of the values that do not fit are frequent."""
+        return ~fitting & (self.counts >= max(_USUAL_WORD_ROWS, _USUAL_WORD_SHARE * self.filled))
+
+    def mostly(self, fitting: BoolArray) -> bool:
+        """Whether the other values are only stray words."""
+        stray = self.counts[~fitting].sum()
+        allowed = max(1, self.filled * _STRAY_SHARE)
+        # A word such as "<0.1" may be frequent among measurements; "5more" beside 2, 3, 4 is not.
+        if fitting.sum() > 20:
+            commonest = np.sort(self.counts[~fitting])[::-1][:10].sum()
+            allowed += min(commonest, self.filled / 4)
+        return bool(stray <= allowed and stray < self.filled / 2)
+
+
+def steady(values: FloatArray | IntArray) -> bool:
+    """Whether values mostly move one way down the file, as times and running numbers do."""
+    steps = np.sign(np.diff(values))
+    return bool(steps.any() and abs(steps.sum()) >= 0.6 * np.count_nonzero(steps))

@@ -1,0 +1,51 @@
+"""Settles how a fit splits its rows, and tells the user."""
+
+import numpy as np
+from attrs import evolve
+
+from oddone._recipes.recipe import Recipe
+from oddone._rows.protocols import Training
+from oddone._text import quoted
+from oddone._training.splits import Splitter
+from oddone.contracts import Context, IntArray, RatedStrategy
+
+
+def settle_order(
+    training: Training, recipe: Recipe, usable: IntArray, context: Context
+) -> tuple[Recipe, Splitter]:
+    """How the rows will be split, and the recipe with the group and time that this uses."""
+    splitter, order, options = Splitter.of(training), training.order, recipe.calibrate
+    data = evolve(recipe.data, group=order.group or recipe.data.group)
+    if options.folds == 0 and not options.holdout:
+        context.note("With folds = 0 the threshold comes from training scores: no rate holds.")
+        return evolve(recipe, data=data), evolve(splitter, times=None)
+    if order.group:
+        context.note(
+            f"The rows of one {quoted(order.group)} stay in one fold; "
+            "--set data.group=false parts them."
+        )
+    elif copies := len(splitter.units) - len(np.unique(splitter.units)):
+        context.note(f"The copies of a row stay in one fold, and there are {copies:,}.")
+    if order.time:
+        forward = splitter.forward(usable, options.folds, options.holdout)
+        held_out = sum(int(np.sum(~training.anomalous[split.held_out])) for split in forward)
+        if _can_calibrate(recipe, held_out):
+            data = evolve(data, time=order.time)
+            context.note(
+                f"The rows follow {quoted(order.time)}, so the threshold is set from later rows, "
+                "scored by models of earlier ones; --set data.time=false shuffles them."
+            )
+        else:
+            splitter = evolve(splitter, times=None)
+            context.note(
+                f"Too few rows are new and later by {quoted(order.time)} to set the threshold, so "
+                "the folds are shuffled. The rate may not hold for later rows."
+            )
+    return evolve(recipe, data=data), splitter
+
+
+def _can_calibrate(recipe: Recipe, held_out: int) -> bool:
+    """Whether so many held-out rows can show the rate that is asked for."""
+    strategy = recipe.threshold.component
+    rate = strategy.rate if isinstance(strategy, RatedStrategy) else None
+    return held_out >= (1 / rate - 1 if isinstance(rate, float) and rate > 0 else 1)

@@ -1,0 +1,54 @@
+"""Which training rows a model may learn from, with a note on each that it may not."""
+
+import numpy as np
+
+from oddone._rows.edits import NO_PART
+from oddone._rows.protocols import Training
+from oddone._text import counted
+from oddone._training.splits import MIN_NORMAL_ROWS
+from oddone.contracts import BoolArray, Context, InputError, IntArray
+
+_ROWS_NAMED = 5
+
+
+def usable_rows(training: Training, dirty: bool, context: Context) -> tuple[IntArray, int]:
+    """The rows to train and calibrate on, and how many were set aside as gross."""
+    rows, anomalous = training.batch.rows, training.anomalous
+    broken, normal = rows.broken(), np.flatnonzero(~anomalous)
+    parts = np.full(len(rows), NO_PART)
+    parts[normal] = training.schema.gross(rows.take(normal), dirty)
+    usable, gross = np.flatnonzero(~broken & (parts == NO_PART)), np.flatnonzero(parts != NO_PART)
+    _require_normal_rows(anomalous, usable)
+    if broken.any():
+        context.note(
+            f"Rows with an infinity or a stray word were left out of training: {broken.sum():,}, "
+            f"the first being row {broken.argmax() + 1}."
+        )
+    if len(gross) and not dirty:
+        cells = [
+            training.schema.spell(rows.take(np.array([row])))[parts[row]]
+            for row in gross[:_ROWS_NAMED]
+        ]
+        named = [
+            f"row {row + 1} ({' = '.join(cell)})" for row, cell in zip(gross, cells, strict=False)
+        ]
+        more = f" and {len(gross) - len(named):,} more" if len(gross) > len(named) else ""
+        context.note(
+            "Values far beyond the rest of their column would have hidden others, so their rows "
+            f"were set aside: {', '.join(named)}{more}. Rows like them will be flagged; if such a "
+            "value marks a blank, name it with --set data.blanks=VALUE"
+        )
+    return usable, len(gross)
+
+
+def _require_normal_rows(anomalous: BoolArray, usable: IntArray) -> None:
+    normal = int(np.count_nonzero(~anomalous[usable]))
+    if normal >= MIN_NORMAL_ROWS:
+        return
+    if len(anomalous) < MIN_NORMAL_ROWS:
+        found = f"only {counted(len(anomalous), 'training row')}"
+    elif anomalous.all():
+        found = "no normal row: every row is labelled an anomaly"
+    else:
+        found = f"only {counted(normal, 'usable normal row')}"
+    raise InputError(f"The data has {found}. A fit needs {MIN_NORMAL_ROWS} normal rows or more.")
