@@ -108,6 +108,5 @@ def open_workbook(stream: Stream, request: Request) -> Source:
 
 def _whole(cell: Any) -> Any:
     """A workbook stores the identifier 7 as 7.0."""
-    return (
-        int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
-    )
+    whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53
+    return int(cell) if whole else cell

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import evolve
 
 from oddone._files import limits
 from oddone._files.fields import records, trimmed, wrong_width
@@ -30,17 +29,17 @@ def open_text(stream: Stream, request: Request) -> Source:
     if not dialect.names:
         return WordLists(request, _word_lists(text, dialect, request))
     reader = _Reader(text, dialect, request)
-    grid = Grid(request, dialect.names, reader.chunks, "line", dialect.named)
-    return without_totals(evolve(grid, notation=reader.notation))
+    return without_totals(
+        Grid(request, dialect.names, reader.chunks, "line", dialect.named, notation=reader.notation)
+    )
 
 
 def _word_lists(text: Text, dialect: Dialect, request: Request) -> Iterator[list[list[str]]]:
     lines = islice(text.lines(), dialect.skip, None)
     rows: Iterator[list[str]] = map(str.split, lines)
     if dialect.separator != " " or '"' in text.head:
-        rows = (
-            fields for _, fields in records(lines, dialect.separator, dialect.skip + 1, request)
-        )
+        numbered = records(lines, dialect.separator, dialect.skip + 1, request)
+        rows = (fields for _, fields in numbered)
     return iter(lambda: list(islice(rows, CHUNK_ROWS)), [])
 
 
@@ -52,7 +51,7 @@ class _Reader:
         self.verbatim: set[int] = set()
 
     def chunks(self, roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
-        # Numbers with decimal points need never be held as texts.
+        # Columns that open with decimal points settle the mark, so pandas may convert them at once.
         pointed = [
             place for place in self.dialect.pointed if roles.get(place, "number") == "number"
         ]
@@ -107,7 +106,7 @@ class _Reader:
         )
 
     def _full(self, frame: pd.DataFrame, data: bytes, counted: Sequence[int]) -> bool:
-        """Whether pandas neither padded a row, nor kept a blank one, nor took words for truths."""
+        """Whether pandas padded no short row, kept no blank one, and read no word as a boolean."""
         width, dtypes = self.dialect.width, frame.dtypes.tolist()
         for place in counted:
             if dtypes[place].kind not in "iuf" and frame[place].isin([True, False]).any():

@@ -33,7 +33,10 @@ def records(lines: Iterable[str], separator: str, first: int, request: Request) 
         for line in lines:
             pending.append(line)
             yield line
-        pending.append("")
+        pending.append("")  # A quotation mark still open at the end then spans two lines.
+
+    def check_cell(length: int) -> None:
+        limits.check(length, limits.CELL, f"A cell on line {first} of {request.name}", "characters")
 
     try:
         for fields in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
@@ -41,15 +44,13 @@ def records(lines: Iterable[str], separator: str, first: int, request: Request) 
                 # A lone quotation mark would swallow the rows after it.
                 list(csv.reader(pending, delimiter=separator, skipinitialspace=True, strict=True))
             if len(pending) > 1 or len(pending[0]) > limits.CELL:
-                subject = f"A cell on line {first} of {request.name}"
-                limits.check(max(map(len, fields), default=0), limits.CELL, subject, "characters")
+                check_cell(max(map(len, fields), default=0))
             yield first, fields
             first += len(pending)
             pending.clear()
     except csv.Error:
         if len(pending) == 1:
-            subject = f"A cell on line {first} of {request.name}"
-            limits.check(len(pending[0]), limits.CELL, subject, "characters")
+            check_cell(len(pending[0]))
         raise InputError(
             f"Line {first} of {request.name} opens a quotation mark that is not closed "
             f"within {limits.CELL:,} characters, at the end of a cell."

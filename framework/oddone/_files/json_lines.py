@@ -19,7 +19,7 @@ from oddone.contracts import InputError
 def open_json_lines(stream: Stream, request: Request) -> Source:
     values = _values(Text(stream, request), request)
     parts = iter(lambda: list(islice(values, CHUNK_ROWS)), [])
-    # A key may first occur on any line. Scoring looks for the model's among the first only.
+    # A key may first occur on any line. Scoring streams, so it takes the first chunk's keys.
     head = list(values) if request.trained is None else next(parts, [])
     if not head:
         raise InputError(f"{request.name} is empty.")

@@ -1,6 +1,6 @@
 """Data that is already in Python: frames, Arrow tables, arrays, sparse matrices and lists."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -73,6 +73,12 @@ def declared_roles(frame: pd.DataFrame) -> dict[int, Role]:
     return {place: "category" for place, declared in enumerate(categorical) if declared}
 
 
+def _slices(rows: int, width: int, request: Request) -> Iterator[slice]:
+    """Training takes all the rows at once, and scoring a bounded number of cells at a time."""
+    step = max(1, rows if request.trained is None else CHUNK_CELLS // max(width, 1))
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
 def frame_table(
     frame: pd.DataFrame, request: Request, index: "pd.Index[Any] | None" = None, named: bool = True
 ) -> Grid:
@@ -80,8 +86,7 @@ def frame_table(
     for name, dtype in zip(names, frame.dtypes, strict=True):
         if dtype.kind == "c":
             raise InputError(f"Complex data not supported: column {name!r} holds complex numbers.")
-    step = max(1, len(frame) if request.trained is None else CHUNK_CELLS // max(len(names), 1))
-    parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
+    parts = (frame.iloc[rows] for rows in _slices(*frame.shape, request))
     return Grid(
         request, names, lambda _: in_order(parts), "row", named, declared_roles(frame), index
     )
@@ -109,10 +114,7 @@ def _sparse_table(matrix: Any, request: Request) -> Grid:
     limits.check(width, limits.COLUMNS, request.name, "columns")
     if request.trained is None:
         limits.check(rows * width, limits.SPARSE_CELLS, request.name, "cells, zeros included")
-    step = max(1, rows if request.trained is None else CHUNK_CELLS // max(width, 1))
-    parts = (
-        pd.DataFrame(matrix[at : at + step].toarray(), copy=False) for at in range(0, rows, step)
-    )
+    parts = (pd.DataFrame(matrix[at].toarray(), copy=False) for at in _slices(rows, width, request))
     return Grid(request, numbered(width), lambda _: in_order(parts), named=False)
 
 

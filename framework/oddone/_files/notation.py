@@ -15,7 +15,7 @@ from oddone._text import quoted
 from oddone.contracts import InputError
 
 Measures: TypeAlias = Sequence[tuple[str, "pd.Series[Any]"]]
-"""Columns of numbers that are still texts, each after its unit."""
+"""The unit and the cells of each column of numbers that are still texts."""
 
 _SAMPLE = 300
 _HUNDREDS = re.compile(r"[1-9]\d\d")
@@ -41,7 +41,10 @@ def _first(cells: "pd.Series[Any]", holds: Callable[[str], bool]) -> int | None:
 
 
 def _agreed(shown: Counter[str], given: str | None) -> str | None:
-    """The way that nearly all cells show. A stored option may be meant for another file."""
+    """The given way unless the cells contradict it, or else the way that nearly all cells show.
+
+    An option that was stored in a model may have been meant for another file.
+    """
     ways = {way for way, count in shown.items() if count > 0.1 * shown.total()}
     if given is not None:
         return given if not ways or given in ways else None
@@ -55,19 +58,20 @@ def _decimal(table: Grid, columns: Measures) -> str | None:
         shown += numbers.marks_shown(texts[:: len(texts) // _SAMPLE + 1], unit)
     if mark := _agreed(shown, given):
         return mark if shown or _any_ambiguous(columns) else None
-    # With no sign of decimal commas, 1.234 is what it is to every program.
+    # With no sign of decimal commas, the point in 1.234 is taken for a decimal point.
     points = not shown and table.notation.separator != ";"
     for unit, cells in columns:
         row = _first(cells, _ambiguous_number(unit, "," if points else ""))
-        if row is not None and not shown and any(map(_HUNDREDS.fullmatch, _texts(cells))):
+        if row is None:
+            continue
+        if not shown and any(map(_HUNDREDS.fullmatch, _texts(cells))):
             # Beside a bare 950, the mark in 1,234 groups thousands.
             return "." if "," in cells.iloc[row] else ","
-        if row is not None:
-            both = numbers.readings(cells.iloc[row], unit).values()
-            raise InputError(
-                f"{table.cite(cells, row)}, could be {' or '.join(both)}. Name the decimal mark "
-                "with --set data.decimal=. or --set data.decimal=," + _contradiction(given)
-            )
+        both = numbers.readings(cells.iloc[row], unit).values()
+        raise InputError(
+            f"{table.cite(cells, row)}, could be {' or '.join(both)}. Name the decimal mark "
+            "with --set data.decimal=. or --set data.decimal=," + _contradiction(given)
+        )
     if points:
         return "." if _any_ambiguous(columns) else None
     return shown.most_common(1)[0][0] if len(shown) == 1 else None

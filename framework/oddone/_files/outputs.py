@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from oddone.contracts import InputError
@@ -49,15 +48,13 @@ class Outputs:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
-    ) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         try:
-            if kind is None:
+            if failure is None:
                 self._publish()
         finally:
             for draft in self._drafts.values():
-                # A worker that was killed while it wrote this draft leaves a draft of it.
+                # Workers write through drafts of their own, and a killed one leaves its draft.
                 for stale in (draft, *draft.parent.glob(f".*.{glob.escape(draft.name)}")):
                     stale.unlink(missing_ok=True)
             for folder in self._new_folders:

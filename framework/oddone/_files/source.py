@@ -45,7 +45,7 @@ class Dialect:
     named: bool = True
     separator: str = ","
     pointed: Sequence[int] = ()
-    """The columns that open with numbers such as 1.5."""
+    """The columns whose first cells are numbers with a decimal point, such as 1.5."""
 
 
 @frozen
@@ -68,6 +68,11 @@ class Request:
     def blanks(self) -> frozenset[str]:
         """The keys of the words that are blank anywhere."""
         return BLANKS | set(map(key, self.options.blanks))
+
+    @cached_property
+    def known_words(self) -> frozenset[str]:
+        """The keys of the model's categories or items. There are none in training."""
+        return frozenset(map(key, self.trained.words if self.trained else ()))
 
     @property
     def expected(self) -> Sequence[str]:
@@ -93,7 +98,7 @@ class Grid:
     chunks: Chunks
     """Reads the rows, once, given the roles that are known. A chunk's index numbers its rows."""
     counts: str = "row"
-    """What that index counts."""
+    """What messages call the numbers in that index: "row" or "line"."""
     named: bool = True
     """False for an array, or a file with no header."""
     declared: Mapping[int, Role] = field(factory=dict)
@@ -141,7 +146,7 @@ class WordLists:
     request: Request
     chunks: Iterator[Sequence[Sequence[str]]]
     identifiers: pd.DataFrame | None = None
-    """Each row's id in long form, or else no column, on the index of a Series."""
+    """For long form, a column of basket ids. For a Series, its index and no column."""
 
 
 Source: TypeAlias = Grid | WordLists

@@ -38,7 +38,7 @@ def cased_key(text: str) -> str:
 
 
 def key(text: str) -> str:
-    """The same, whatever their case too."""
+    """What the spellings of one word share, whatever their spacing, full stop or case."""
     return cased_key(text).casefold()
 
 
@@ -111,3 +111,6 @@ class Names:
             return self._exact[name]
         places = self._loose.get(self._loosened(name), [])
         return places[0] if len(places) == 1 else None
+
+    def count_found(self, names: Iterable[str]) -> int:
+        return sum(self.find(name) is not None for name in names)

@@ -38,7 +38,6 @@ def _ends_in_totals(chunk: pd.DataFrame, request: Request) -> bool:
     words = [place for place, cell in enumerate(cells) if cell and not is_value(cell)]
     if len(words) != 1 or not _TOTALS.fullmatch(word := cells[words[0]]):
         return False
-    trained = request.trained.words if request.trained else ()
-    others = [*trained, *map(as_text, chunk[words[0]].iloc[:-1])]
+    above = (key(as_text(cell)) for cell in chunk[words[0]].iloc[:-1])
     leading = not any(cells[: words[0]]) and any(cells[words[0] + 1 :])
-    return leading and chunk.index[-1] > 3 and word not in map(key, others)
+    return leading and chunk.index[-1] > 3 and word not in request.known_words and word not in above

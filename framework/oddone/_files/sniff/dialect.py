@@ -23,7 +23,7 @@ from oddone._files.text import Text, split_lines
 from oddone._text import among_names, listed, quoted
 from oddone.contracts import InputError
 
-# So few rows show whether a column is written with decimal points.
+# How many rows are read to tell whether a column is written with decimal points.
 _OPENING_ROWS = 8
 
 
@@ -90,7 +90,7 @@ def choose_sheet(book: Any, request: Request) -> Any:
 
     def fitness(sheet: Any) -> tuple[int, int]:
         headers = (Names(list(map(as_text, row))) for row in sheet.to_python(nrows=30))
-        found = (sum(names.find(n) is not None for n in request.expected) for names in headers)
+        found = (names.count_found(request.expected) for names in headers)
         return max(found, default=0), sheet.height * sheet.width
 
     chosen = max(sheets, key=fitness) if sheets[1:] else sheets[0]

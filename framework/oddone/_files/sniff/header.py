@@ -15,8 +15,8 @@ TITLE_ROWS = 30
 _NO_NAMES = BLANKS | DOUBTFUL_BLANKS | {"inf"}
 
 
-def _filled(fields: Sequence[str]) -> int:
-    return sum(bool(field.strip()) for field in fields)
+def _filled(fields: Sequence[str]) -> list[str]:
+    return [field.strip() for field in fields if field.strip()]
 
 
 def _resembles_rows(fields: Sequence[str], below: Sequence[Line]) -> bool:
@@ -78,14 +78,14 @@ def _header_by_names(rows: Sequence[Line], expected: Sequence[str]) -> int | Non
     """At score time, the first line with most of the model's columns."""
     found = []
     for _, fields in rows[:TITLE_ROWS] if expected else ():
-        names = Names(fields)
-        found.append(sum(names.find(name) is not None for name in expected))
+        found.append(Names(fields).count_found(expected))
         if found[-1] == len(expected):
             break
     return found.index(max(found)) if found and 2 * max(found) > len(expected) else None
 
 
 def _header_by_option(rows: Sequence[Line], request: Request) -> int | None:
+    """The header's place in `rows`, -1 if there is no header, or None if the option cannot say."""
     header = request.options.header
     if header is None:
         return None
@@ -102,17 +102,16 @@ def _header_by_option(rows: Sequence[Line], request: Request) -> int | None:
 def _header_by_shape(rows: Sequence[Line], request: Request) -> int:
     at = _below_titles(rows)
     line, fields = rows[at]
-    cells = [field.strip() for field in trimmed(fields) if field.strip()]
+    cells = _filled(fields)
     if _counts_up(cells):
         request.context.note(f"Line {line} of {request.name} is read as the header.")
         return at
-    if not (
-        _resembles_rows(fields, rows[at + 1 :]) if rows[at + 1 :] else all(map(is_value, cells))
-    ):
+    below, only_values = rows[at + 1 :], all(map(is_value, cells))
+    if not (_resembles_rows(fields, below) if below else only_values):
         return at
     if at:
         return at - 1
-    if all(map(is_value, cells)) and not all(cell.isdecimal() for cell in cells):
+    if only_values and not all(cell.isdecimal() for cell in cells):
         request.context.note(f"{request.name} has no header, so its columns are x1, x2 and so on.")
         return -1
     raise InputError(
@@ -136,7 +135,7 @@ def _below_titles(rows: Sequence[Line]) -> int:
     """The first row that is wide enough to be the header."""
     span = Counter(len(trimmed(fields)) for _, fields in reversed(rows)).most_common(1)[0][0]
     for at, (line, fields) in enumerate(rows[:TITLE_ROWS][:-1]):
-        filled, (next_line, following) = _filled(fields), rows[at + 1]
+        filled, (next_line, following) = len(_filled(fields)), rows[at + 1]
         index_first = not fields[0].strip() and filled == span - 1
         narrow = filled < span and not index_first
         apart = next_line > line + 1 or fields[0].startswith(("#", "sep="))
@@ -144,7 +143,7 @@ def _below_titles(rows: Sequence[Line]) -> int:
         grouped = len(fields) >= span and not _resembles_rows(following, rows[at + 2 :])
         if next_line > line + 1 and len(following) >= span and _heads(following, rows[at + 2 :]):
             continue
-        if not (narrow and (apart or short or (grouped and _filled(following) >= span))):
+        if not (narrow and (apart or short or (grouped and len(_filled(following)) >= span))):
             return at
     return 0
 
@@ -164,7 +163,7 @@ def _heads(fields: Sequence[str], below: Sequence[Line]) -> bool:
 
 def _is_units(fields: Sequence[str], below: Sequence[Line]) -> bool:
     """Whether a line holds only words, over columns of numbers and nowhere else."""
-    words = [field.strip() for field in fields[:200] if field.strip()]
+    words = _filled(fields[:200])
     measured = _over_values(fields, below)
     if any(map(is_value, words)) or {*map(key, measured)} <= _NO_NAMES:
         return False

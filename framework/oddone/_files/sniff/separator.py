@@ -47,7 +47,7 @@ def find_separator(text: Text, request: Request) -> str:
     def regularity(separator: str) -> float:
         widths = [len(row) for _, row in head_rows(text, separator) if "".join(row).strip()]
         counts = Counter(width for width in widths if width > 1)
-        # A header that is not cut makes this one column, whose cells hold that character.
+        # If most lines lack the character, the file is one column, and some cells hold it.
         alone = separator != "," and 2 * counts.total() <= len(widths)
         return 0 if alone else max(counts.values(), default=0) / max(len(widths), 1)
 
@@ -69,7 +69,7 @@ def word_separator(text: Text, suffix: str, request: Request) -> str:
         usual = " "
     if request.trained is None:
         return usual
-    known = set(map(key, request.trained.words))
+    known = request.known_words
 
     def recognised(separator: str) -> int:
         fields = Counter(chain.from_iterable(row for _, row in head_rows(text, separator)))

@@ -29,7 +29,7 @@ def long_form_columns(names: Sequence[str], request: Request) -> tuple[str, str]
         return options.basket, options.item
     if options.basket or options.item:
         raise InputError("Long form needs both --set data.basket=COLUMN and --set data.item=COLUMN")
-    if request.expected and all(Names(names).find(n) is not None for n in request.expected):
+    if request.expected and Names(names).count_found(request.expected) == len(request.expected):
         return request.expected[0], request.expected[1]
     return likely_long_form(names) if len(names) == 2 and options.format != "table" else None
 
@@ -42,21 +42,21 @@ def likely_long_form(names: Sequence[str]) -> tuple[str, str] | None:
 
 
 def stated_as_lists(head: Sequence[Line], request: Request) -> bool | None:
-    """Whether each line is a basket, where the model, an option or the header says."""
+    """Whether each line is a basket, if the model, an option or the header says; else None."""
     trained, options = request.trained, request.options
     if trained is not None and not trained.word_lists:
         return False
     for _, fields in head[:TITLE_ROWS]:
         columns = long_form_columns(trimmed(fields), request)
-        if columns and any(Names(fields).find(name) is not None for name in columns):
+        if columns and Names(fields).count_found(columns):
             return False
     if trained is None:
         return False if options.basket else options.format and options.format == "baskets"
-    # Long form under other names is refused by name, not taken for baskets of two items.
+    # A model of long form may meet a header with other names. Reading that file as a table leads
+    # to a message about the missing column, where it would otherwise pass as baskets of two items.
     rows = [fields for _, fields in head if fields]
-    known = set(map(key, trained.words)) if trained.columns else set()
     even = len({len(fields) for fields in rows}) == 1 and len(rows[0]) > 1
-    return not (known and even and known.isdisjoint(map(key, rows[0])))
+    return not (trained.columns and even and request.known_words.isdisjoint(map(key, rows[0])))
 
 
 def _words(head: Sequence[Line]) -> list[list[str]]:
@@ -99,12 +99,11 @@ def lines_above_lists(head: Sequence[Line], request: Request) -> int:
     header, rows = request.options.header, _words(head)
     if header is not None and (request.trained is None or header == 0):
         return header
-    known = set(map(key, request.trained.words)) if request.trained else set()
     counts = Counter(chain.from_iterable(map(set, rows)))
     # A line of words that occur nowhere else is a basket too, unless something sets it apart.
     strange = 0
     while strange < min(len(rows) - 1, TITLE_ROWS) and all(
-        counts[word] == 1 and word not in known for word in rows[strange]
+        counts[word] == 1 and word not in request.known_words for word in rows[strange]
     ):
         strange += 1
     if header is not None and strange >= header:

@@ -19,7 +19,9 @@ _CHOICES = 200
 _REMOVALS = 30
 _ADDITIONS = 5
 _SWAPS = 1500
+# The unseen items that a reason names.
 _NAMED = 5
+# The baskets whose distances to the normal ones are held at once.
 _BATCH = 512
 
 
@@ -37,9 +39,8 @@ class BasketGuide:
     @cached_property
     def _choices(self) -> IntArray:
         """The items that an edit may put in, commonest first."""
-        return np.argsort(-self._supports, kind="stable")[
-            : min(_CHOICES, np.count_nonzero(self._supports))
-        ]
+        count = min(_CHOICES, np.count_nonzero(self._supports))
+        return np.argsort(-self._supports, kind="stable")[:count]
 
     @cached_property
     def _lengths(self) -> tuple[float, float]:
@@ -114,9 +115,8 @@ class BasketGuide:
             outs = np.setdiff1d(items, self._normal[near]).tolist()
             ins = np.setdiff1d(self._normal[near], items).tolist()
             if 1 < max(len(outs), len(ins)) <= limit:
-                found.append(
-                    Edits.of(0, *zip(*zip_longest(outs, ins, fillvalue=NO_PART), strict=True))
-                )
+                swaps = np.array(list(zip_longest(outs, ins, fillvalue=NO_PART)))
+                found.append(Edits.of(0, *swaps.T))
         return found
 
     def reason(self, row: Baskets, edits: Edits) -> str:
@@ -125,9 +125,8 @@ class BasketGuide:
         if len(new := items[items >= len(self._names)]):
             names = [short(row.name(item, self._names)) for item in new[:_NAMED]]
             names += [f"{len(new) - _NAMED} more"] * (len(new) > _NAMED)
-            clauses.append(
-                f"{joined(names)} {'were' if new[1:].size else 'was'} never seen in training"
-            )
+            verb = "were" if len(new) > 1 else "was"
+            clauses.append(f"{joined(names)} {verb} never seen in training")
         if not low <= len(items) <= high:
             usual = " to ".join(dict.fromkeys([f"{low:g}", f"{high:g}"]))
             size = f"{len(items) or 'no'} item{'s' * (len(items) != 1)}"

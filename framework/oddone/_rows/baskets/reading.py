@@ -50,13 +50,18 @@ def gather(
     return source, labels.groupby(owners).first()
 
 
+def _dropped(request: Request) -> frozenset[str]:
+    """The keys of the words that are no items."""
+    return request.blanks | set(map(key, request.options.ignore))
+
+
 class Items:
     """Numbers item names, giving each new one the next number."""
 
     def __init__(self, known: Sequence[str], request: Request) -> None:
         self._request = request
         self._exact = {name: number for number, name in enumerate(known)}
-        self._dropped = request.blanks | set(map(key, request.options.ignore))
+        self._dropped = _dropped(request)
 
     @cached_property
     def _by_key(self) -> dict[str, int]:
@@ -67,6 +72,7 @@ class Items:
         new: dict[str, tuple[int, str]] = {}
         numbers = np.array([self._find(text, new) for text in texts], np.int64)[codes]
         owners = np.repeat(np.arange(len(baskets)), [len(basket) for basket in baskets])
+        # With the row in the high half and the item in the low, one sort orders every basket.
         pairs = np.sort((owners << 32 | numbers)[numbers >= 0], kind="stable")
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         indptr = np.searchsorted(pairs >> 32, np.arange(len(baskets) + 1))
@@ -106,7 +112,7 @@ def learn_items(source: WordLists, long_form: bool) -> tuple[Batch, tuple[str, .
             f"{request.name} holds baskets, and no item {quoted(unknown[0])}, which --ignore "
             f"names.{among_names(unknown[0], list(spellings.values()))}"
         )
-    dropped = request.blanks | set(map(key, request.options.ignore))
+    dropped = _dropped(request)
     kept = [word for word in spellings if word.casefold() not in dropped]
     ordered = sorted(kept, key=lambda word: (len(word) if word.isdecimal() else np.inf, word))
     items = tuple(spellings[word] for word in ordered)
