@@ -80,10 +80,8 @@ def evaluate(file: Path, recipes: tuple[str, ...], **flags: Any) -> None:
     """
     from oddone._cli.terminal import print_json, print_table, say
 
-    design = {
-        name: flags[name]
-        for name in ("sweep", "folds", "repeats", "each_class", "one_class", "flip")
-    }
+    names = ("sweep", "folds", "repeats", "each_class", "one_class", "flip")
+    design = {name: flags[name] for name in names}
     with showing(flags):
         evaluation = oddone.evaluate(file, recipes, **design, **arguments(flags))
     if flags["json"]:

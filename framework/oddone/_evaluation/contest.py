@@ -70,7 +70,7 @@ def contest(entrants: Sequence[Entrant], trials: Sequence[Trial], context: Conte
     heard: set[tuple[str, str]] = set()
 
     def hear(name: str, note: str) -> None:
-        # The folds say the same things, each with its own counts.
+        # Folds repeat a note with different counts, so notes are compared without their numbers.
         if (gist := (name, re.sub(r"\b\d[\d,.]*", "", note))) not in heard:
             heard.add(gist)
             context.note(f"{name}, in one fold or more: {note}")

@@ -77,9 +77,7 @@ def entrants_of(
 
 def _named(recipes: Sequence[RecipeSource]) -> dict[str, RecipeSource]:
     """A recipe that has no name or path goes by its place."""
-    named: dict[str, RecipeSource] = {}
-    for place, recipe in enumerate(recipes, 1):
-        named[os.fspath(recipe) if isinstance(recipe, str | os.PathLike) else f"recipe {place}"] = (
-            recipe
-        )
-    return named
+    return {
+        os.fspath(recipe) if isinstance(recipe, str | os.PathLike) else f"recipe {place}": recipe
+        for place, recipe in enumerate(recipes, 1)
+    }

@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections import Counter
 from typing import Any
 
 import attrs
@@ -31,13 +30,13 @@ def option_facts(component: type) -> list[dict[str, Any]]:
 
 
 def _entries(registry: Registry, kind: str) -> list[Entry]:
+    """All entries of a kind, with a warning for each name that two distributions claim."""
     entries = registry.entries(kind)
-    for name, claims in Counter(entry.name for entry in entries).items():
-        if claims > 1:
-            try:
-                registry.find(kind, name)
-            except InputError as clash:
-                logging.getLogger("oddone").warning(str(clash))
+    for name in dict.fromkeys(entry.name for entry in entries):
+        try:
+            registry.find(kind, name)
+        except InputError as clash:
+            logging.getLogger("oddone").warning(str(clash))
     return entries
 
 

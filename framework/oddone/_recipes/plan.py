@@ -107,7 +107,7 @@ def _base(name: object, registry: Registry) -> Tables | Callable[[Profile], Mapp
 
 
 def _extend(base: Tables, own: Tables, registry: Registry) -> Tables:
-    """A single table changes the base's, key by key; anything else replaces it."""
+    """Where both have one table of a name, their keys merge. Otherwise `own` replaces it."""
     merged = {
         name
         for name, table in own.items()

@@ -83,7 +83,8 @@ def check_kind(kind: str) -> None:
 
 
 def _published(plugin: object, distribution: str, version: str) -> Iterator[Entry]:
-    # A manager for each plugin tells whose name is whose, and keeps one's fault from the rest.
+    # Each plugin has its own manager, so that we know who published a name, and so that one
+    # plugin's fault does not stop the others.
     manager = pluggy.PluginManager("oddone")
     manager.add_hookspecs(_hooks)
     manager.register(plugin)

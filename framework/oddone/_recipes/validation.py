@@ -24,6 +24,7 @@ OPTION_TABLES: dict[str, type] = {
 TABLES = (*OPTION_TABLES, *KINDS, "columns")
 MAX_REPEATS = 50
 _MAX_SHOWN = 20
+_ROLES = get_args(Role)
 
 
 class Validator:
@@ -83,10 +84,8 @@ class Validator:
     def roles(self, table: object) -> dict[str, Role]:
         roles = self.table("columns", table)
         for name, role in roles.items():
-            if role not in get_args(Role):
-                self.fault(
-                    f"columns.{name}", f"no such role.{among_options(str(role), get_args(Role))}"
-                )
+            if role not in _ROLES:
+                self.fault(f"columns.{name}", f"no such role.{among_options(str(role), _ROLES)}")
         return roles
 
     def step(self, kind: str, key: str, table: object) -> Step:

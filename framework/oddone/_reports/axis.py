@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from oddone._reports.page import number
 from oddone.contracts import FloatArray
 
-# In spans of the ordinary rows: how far the even part stretches for any row, and for a landmark.
+# How far the even part of the axis stretches to take in any row (_NEAR), or the threshold or a mark
+# (_FAR). The unit is the span from the 5% to the 95% quantile of the normal scores.
 _NEAR, _FAR = 3, 20
 _TAIL_SHARE = 0.25
 _TIED, _NEAR_ZERO = 1e-6, 1e-12

@@ -21,7 +21,7 @@ from oddone._text import counted
 from oddone.contracts import Calibration, Context, FloatArray, Landscape, Threshold
 
 CANTELLI_RATES = (0.1, 0.05, 0.01)
-# Of a panel's height: one row among a million must still show.
+# The shortest bar, as a share of the tallest, so that one row among a million still shows.
 _LEAST_BAR = 0.045
 _HEADROOM = 1.5
 # Fewer rows than this have no shape that is worth stretching the axis for.

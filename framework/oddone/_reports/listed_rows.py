@@ -24,20 +24,12 @@ class ListedRow:
     def some(cls, verdicts: Verdicts, table: pd.DataFrame, places: IntArray) -> list[Self]:
         """`table` is the batch's part of the scores file."""
         lines = table.take(places).itertuples(index=False, name=None)
-        return [
-            cls(
-                row,
-                tuple("" if pd.isna(name) else str(name) for name in names),
-                score,
-                p_value,
-                anomaly,
-                reason,
-                verdicts.alone(place),
-            )
-            for place, (row, *names, score, p_value, anomaly, reason) in zip(
-                places.tolist(), lines, strict=True
-            )
-        ]
+        listed = []
+        for place, line in zip(places.tolist(), lines, strict=True):
+            row, *cells, score, p_value, anomaly, reason = line
+            names = tuple("" if pd.isna(cell) else str(cell) for cell in cells)
+            listed.append(cls(row, names, score, p_value, anomaly, reason, verdicts.alone(place)))
+        return listed
 
     def values(self) -> list[tuple[str, str]]:
         return self.verdict.fitted.schema.spell(self.verdict.batch.rows)

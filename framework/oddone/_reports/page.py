@@ -37,7 +37,7 @@ def _plain(value: object) -> object:
     return value
 
 
-def render(template: str, **values: Any) -> str:
+def write_page(path: Path, template: str, **values: Any) -> None:
     """Text is escaped and kept to one line of bounded length; only `|safe` lets markup in."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("oddone._reports"),
@@ -48,9 +48,5 @@ def render(template: str, **values: Any) -> str:
         finalize=_plain,
     )
     environment.filters.update(number=number, percent=percent, count=counted, cut=cut, zip=zip)
-    return environment.get_template(template).render(values)
-
-
-def write_page(path: Path, template: str, **values: Any) -> None:
     # A file's name may hold bytes that are no text.
-    path.write_text(render(template, **values), "utf-8", "backslashreplace")
+    path.write_text(environment.get_template(template).render(values), "utf-8", "backslashreplace")

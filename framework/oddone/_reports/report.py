@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,6 +52,9 @@ class Report:
         from oddone._reports.page import write_page
 
         fitted, rows = self._fitted, self._flagged or self._nearest
+        blend, roles = fitted.blend, defaultdict(list)
+        for name, role in fitted.schema.roles.items():
+            roles[role].append(name)
         histogram = Histogram.of(fitted, self._scored, self._own_rows)
         write_page(
             path,
@@ -69,7 +71,10 @@ class Report:
             explanations=self._explain(rows[:EXPLAINED], context),
             suspects={row: self._suspects.get(row) for row in fitted.suspect_labels[:SUSPECTS]},
             patterns=self._main_patterns(),
-            **_model_facts(fitted),
+            roles=roles,
+            recipe=str(fitted.recipe).split("\n"),
+            detectors=[detector.use for detector in blend.detectors],
+            cover_is_score=blend.in_bits and len(blend.detectors[0].members) == 1,
         )
 
     def _by_chance(self) -> bool:
@@ -78,7 +83,7 @@ class Report:
 
         scored, normal = self._scored, self._fitted.held_out.normal
         alarms = int(self._fitted.threshold.flags(normal).sum())
-        # If both have one rate, each flag falls among the scored rows with their share's chance.
+        # If both sets of rows are flagged at one rate, the flags among the scored are binomial.
         share = scored.total / (scored.total + len(normal))
         return not scored.flagged or bool(betainc(scored.flagged, alarms + 1, share) > _CHANCE)
 
@@ -106,15 +111,3 @@ def _oddest(
     places = places[np.argsort(-scores[places], kind="stable")[:limit]]
     rows = kept + ListedRow.some(verdicts, table, places)
     return sorted(rows, key=lambda row: -row.score)[:limit]
-
-
-def _model_facts(fitted: Fitted) -> dict[str, Any]:
-    roles, blend = defaultdict(list), fitted.blend
-    for name, role in fitted.schema.roles.items():
-        roles[role].append(name)
-    return {
-        "roles": roles,
-        "recipe": str(fitted.recipe).split("\n"),
-        "detectors": [detector.use for detector in blend.detectors],
-        "cover_is_score": blend.in_bits and len(blend.detectors[0].members) == 1,
-    }

@@ -10,7 +10,6 @@ from typing import Any
 import matplotlib
 import matplotlib.style
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
 
 # The same as in templates/base.css.
 INK, MUTED, RULE, WASH = "#1f2933", "#5c6773", "#d9dde1", "#f3f2ee"
@@ -21,7 +20,6 @@ _POINTS_AN_INCH = 72
 _STYLE: dict[str, Any] = {
     "axes.edgecolor": GREY,
     "axes.labelcolor": MUTED,
-    "axes.prop_cycle": cycler(color=SERIES),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
@@ -29,7 +27,6 @@ _STYLE: dict[str, Any] = {
     "font.sans-serif": ["DejaVu Sans"],
     "font.size": 13,
     "grid.color": RULE,
-    "legend.frameon": False,
     "svg.fonttype": "none",
     "text.color": INK,
     "text.parse_math": False,
