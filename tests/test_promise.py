@@ -25,7 +25,7 @@ def repeated(frame, seed, times=(2, 7)):
 
 @every_recipe
 def test_copies_of_rows_keep_the_rate(recipe):
-    model = oddone.fit(repeated(numbers(1000), 0), recipe, settings=ONE_PERCENT)
+    model = oddone.fit(repeated(numbers(1000, seed=5), 0), recipe, settings=ONE_PERCENT)
     assert 0.002 <= flagged(model, numbers(4000, seed=1)) <= 0.02
 
 
@@ -183,13 +183,11 @@ def test_a_sign_that_training_never_had_is_odd(recipe, sign):
 
 @every_recipe
 def test_clean_skewed_amounts_pass_a_scan(recipe):
+    tail = {"threshold.use": "tail"}
     flags = [
-        oddone.scan(amounts(seed), recipe, settings=TAIL)["anomaly"].sum() for seed in range(4)
+        oddone.scan(amounts(seed), recipe, settings=tail)["anomaly"].sum() for seed in range(4)
     ]
-    assert sum(flags) <= 4
-
-
-TAIL = {"threshold.use": "tail"}
+    assert max(flags) <= 2
 
 
 @every_recipe

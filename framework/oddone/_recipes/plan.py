@@ -69,7 +69,7 @@ def _scan_defaults(tables: Tables, settings: Settings, registry: Registry) -> Se
     if not (isinstance(encode, Mapping) and isinstance(threshold, Mapping)):
         return {}  # Validation reports it.
     # On the standard scale, the ordinary tail of a skewed column stands out.
-    first = {} if "scale" in encode else {"encode.scale": "rank"}
+    first = {} if "scale" in encode else {"encode.scale": "auto"}
     # An option of the scan's own strategy, given without `use`, asks for that strategy.
     given = {*settings, *(f"threshold.{key}" for key in threshold if "use" not in threshold)}
     options = options_of(registry.find("threshold", defaults.SCAN_THRESHOLD).value)

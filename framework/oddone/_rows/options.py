@@ -17,10 +17,10 @@ UNSEEN_BITS = 1.0
 class EncodeOptions:
     """How numbers become features for boundaries, and items for compressors."""
 
-    scale: Literal["standard", "robust", "rank", "none"] = option(
+    scale: Literal["standard", "robust", "rank", "auto", "none"] = option(
         "standard",
         "Scale by mean and deviation, by median and quartiles, by normal scores of the ranks, "
-        "or not at all.",
+        'or not at all. "auto" is rank for heavy-tailed columns, and standard for the others.',
     )
     bins: Literal["kmeans", "width", "quantile"] = option(
         "kmeans", "Cut numbers by k-means, into equal widths, or into equal counts."

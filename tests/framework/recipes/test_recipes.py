@@ -73,7 +73,7 @@ def test_all_faults_come_at_once_with_their_keys_and_the_nearest_names():
         "The recipe has 8 faults.",
         'boundry: no such table. Did you mean "boundary"?',
         "encode.max_bins: must be at least 2 and at most 1000, not 1",
-        'encode.scale: must be "standard" or "robust" or "rank" or "none", not 3.',
+        'encode.scale: must be "standard" or "robust" or "rank" or "auto" or "none", not 3.',
         'columns.zip: no such role. Did you mean "category"?',
         'compressor.1.use: There is no compressor "krimpp". Did you mean "krimp"?',
         'compressor.2.minsupp: no such option. Did you mean "minsup"?',

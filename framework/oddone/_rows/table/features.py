@@ -65,8 +65,10 @@ class NumberFeature:
         feature = (
             cls(0.0, 1.0, False, blanks) if scale == "none" else cls(centre, spread, False, blanks)
         )
-        if scale == "rank":
-            feature = evolve(feature, ranks=Ranks.of(deviations(seen, centre, spread)))
+        if scale in ("rank", "auto"):
+            ranks = Ranks.of(deviations(seen, centre, spread))
+            if scale == "rank" or ranks.heavy(len(seen)):
+                feature = evolve(feature, ranks=ranks)
         low, middle, high = feature.scaled(np.array([span.low, centre, span.high]))
         return evolve(
             feature, span=span, sign_novelty=NOVELTY + max(middle - low, high - middle) ** 2

@@ -1,5 +1,6 @@
 """The rank scale: a number's normal score, which no skew, tie or far value distorts."""
 
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
@@ -12,15 +13,20 @@ from oddone.contracts import FloatArray
 _KNOTS = 256
 _RANK_SHARE = 0.7
 _BEND = 3.0
+# The two normal scores at which a tail is measured: far enough to be the tail, yet not a few rows.
+_INNER, _OUTER = 1.0, 2.0
+_LEAST_WIDENING, _LEAST_STEP = 0.05, 0.1
 
 
-@saved("ranks", "knots scores share bend")
+@saved("ranks", "knots scores tails share bend")
 @frozen(eq=False)
 class Ranks:
     knots: FloatArray
     """Some of the training values, ascending, in deviations from their mean."""
     scores: FloatArray
     """The normal score of each one's mid-rank."""
+    tails: FloatArray
+    """For the low and the high end: what a unit of normal score spans there, and its widening."""
     share: float
     """The normal score's share. The rest is the deviation, so that a wide gap stays wide."""
     bend: float
@@ -35,11 +41,32 @@ class Ranks:
         # Even steps in the score keep every value of the tails, where ranks lie far apart.
         even = np.searchsorted(scores, np.linspace(scores[0], scores[-1], _KNOTS))
         kept = np.unique(even.clip(max=len(seen) - 1)) if len(seen) > _KNOTS else slice(None)
-        return cls(seen[kept], scores[kept], _RANK_SHARE, _BEND)
+        tails = np.array([_tail(-z, -scores[0]), _tail(z, scores[-1])])
+        return cls(seen[kept], scores[kept], tails, _RANK_SHARE, _BEND)
+
+    def heavy(self, rows: int) -> bool:
+        """Whether a tail widens by more than it would by chance in so many Gaussian values."""
+        return bool(self.tails[:, 1].max() > max(0.25, 7 / np.sqrt(rows)))
 
     def apply(self, z: FloatArray) -> FloatArray:
         beyond = z - z.clip(self.knots[0], self.knots[-1])
-        score = np.interp(z, self.knots, self.scores) + np.sign(beyond) * np.log1p(np.abs(beyond))
+        step, widening = self.tails[(beyond > 0).astype(int)].T
+        further = np.sign(beyond) * np.log1p(widening * np.abs(beyond) / step) / widening
+        score = np.interp(z, self.knots, self.scores) + further
         return np.asarray(
             self.share * score + (1 - self.share) * self.bend * np.arcsinh(z / self.bend)
         )
+
+
+def _tail(z: FloatArray, end: float) -> tuple[float, float]:
+    """Tukey's g-distribution through three quantiles, by which the scale goes on past the range.
+
+    It goes on about evenly for a Gaussian column, and by the logarithm for a log-normal one.
+    """
+    median, inner, outer = np.quantile(z, [NormalDist().cdf(at) for at in (0, _INNER, _OUTER)])
+    if not median < inner < outer:
+        return 1.0, 1.0  # Ties hide the tail's shape.
+    ratio = (outer - inner) / (inner - median)
+    widening = float(np.clip(np.log(ratio) / _INNER, _LEAST_WIDENING, 2))
+    step = (outer - inner) / _INNER * np.exp(widening * (end - (_INNER + _OUTER) / 2))
+    return max(float(step), _LEAST_STEP), widening

@@ -45,7 +45,7 @@ class Cells:
         bits = np.where(np.isnan(self.values), np.nan, self.values + 0.0).view(np.uint64)
         words = 0 if self.words is None else (self.words.astype(np.int64) + 1) << 32
         return scrambled(
-            scrambled(bits) + (words + np.arange(bits.shape[1])).astype(np.uint64)
+            scrambled(bits) + (words + np.arange(1, bits.shape[1] + 1)).astype(np.uint64)
         ).ravel()
 
     def edited(self, edits: Edits) -> "Cells":
