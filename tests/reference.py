@@ -11,6 +11,7 @@ import oddone
 from oddone._cli import main
 from oddone._recipes.catalogue import components, named_recipes, option_facts
 from oddone._recipes.components import summary_of
+from oddone._recipes.recipe import OutputOptions
 from oddone._recipes.registry import installed
 from oddone._recipes.validation import OPTION_TABLES
 from oddone.sklearn import OddOneDetector
@@ -44,7 +45,7 @@ def bundled(entries):
 def recipes_page():
     yield "# Recipe reference"
     yield "[Recipes](../recipes.md) says how the tables combine, and [components](components.md) lists the options of the others."  # noqa: E501
-    for name, options in OPTION_TABLES.items():
+    for name, options in (OPTION_TABLES | {"output": OutputOptions}).items():
         yield from (f"## `[{name}]`", summary_of(options), options_table(option_facts(options)))
     yield "## Named recipes"
     rows = [[f"`{r['name']}`", r["summary"]] for r in bundled(named_recipes(installed()))]

@@ -9,7 +9,19 @@ _ARGUMENTS = {
     "--scheduler": "scheduler=",
 } | {
     f"--{name}": f"{name.replace('-', '_')}="
-    for name in ("each-class", "flip", "folds", "ignore", "label", "normal", "repeats")
+    for name in (
+        "cells",
+        "each-class",
+        "flip",
+        "focus",
+        "folds",
+        "ignore",
+        "label",
+        "normal",
+        "repeats",
+        "side",
+        "within",
+    )
 }
 _MENTION = re.compile(
     r"""

@@ -1,14 +1,14 @@
-"""Sends verdicts to the scores file and the report, and keeps a tally of them."""
+"""Sends verdicts to the output files, and keeps a tally of them."""
 
 import os
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
-from oddone._explain.explainer import Explainer
+from oddone._explain.cell_scores import suspect_cells
 from oddone._files.opening import file_name
 from oddone._files.outputs import Outputs, StrPath
 from oddone._files.scores_file import Write, scores_format, scores_writer
@@ -17,6 +17,7 @@ from oddone._model.verdicts import Verdicts
 from oddone._reports.scores_table import scores_table
 from oddone.contracts import Context
 
+Target: TypeAlias = StrPath | IO[str]
 ODDEST = 20
 
 
@@ -42,16 +43,19 @@ def deliver(
     write: Write | None = None,
     report: Path | None = None,
     title: str = "",
+    write_cells: Write | None = None,
 ) -> Tally:
-    explainer, tally, page = Explainer(fitted), NOTHING, None
+    tally, page = NOTHING, None
     if report:
         from oddone._reports.report import Report
 
-        page = Report(fitted, explainer, title)
+        page = Report(fitted, title)
     for verdicts in stream:
-        table = scores_table(verdicts, explainer)
+        table = scores_table(verdicts)
         if write:
             write(table)
+        if write_cells:
+            write_cells(suspect_cells(verdicts))
         if page:
             page.add(verdicts, table)
         tally = tally.plus(Tally(len(table), int(table["anomaly"].sum()), table[table["anomaly"]]))
@@ -61,18 +65,33 @@ def deliver(
 
 
 class Destinations:
-    """Claims the scores file and the report before any work, and then delivers to them."""
+    """Claims the output files before any work, and then delivers to them."""
 
     def __init__(
-        self, outputs: Outputs, scores: StrPath | IO[str] | None, report: StrPath | None
+        self,
+        outputs: Outputs,
+        scores: Target | None,
+        report: StrPath | None,
+        cells: Target | None = None,
     ) -> None:
-        self._scores = outputs.draft(scores) if isinstance(scores, str | os.PathLike) else scores
+        self._scores, self._cells = (_claimed(outputs, target) for target in (scores, cells))
         self._report = outputs.draft(report) if report else None
-        if isinstance(self._scores, Path):
-            scores_format(self._scores)
 
     def deliver(
         self, fitted: Fitted, stream: Iterable[Verdicts], data: Any, context: Context
     ) -> Tally:
-        with scores_writer(self._scores) if self._scores else nullcontext() as write:
-            return deliver(fitted, stream, context, write, self._report, file_name(data) or "")
+        with ExitStack() as stack:
+            scores, cells = (
+                stack.enter_context(scores_writer(target)) if target else None
+                for target in (self._scores, self._cells)
+            )
+            return deliver(
+                fitted, stream, context, scores, self._report, file_name(data) or "", cells
+            )
+
+
+def _claimed(outputs: Outputs, target: Target | None) -> Path | IO[str] | None:
+    if not isinstance(target, str | os.PathLike):
+        return target
+    scores_format(Path(target))
+    return outputs.draft(target)

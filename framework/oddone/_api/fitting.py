@@ -26,6 +26,9 @@ def fit(
     label: str | None = None,
     normal: str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
+    focus: str | Sequence[str] | None = None,
+    within: str | Sequence[str] | None = None,
+    side: str | None = None,
     out: StrPath | None = None,
     report: StrPath | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -39,9 +42,20 @@ def fit(
     its normal values. `settings` change the recipe, as in `{"threshold.rate": 0.05}`. `jobs` is
     the number of threads, all cores by default. The model is also saved to `out`, and `report`
     judges the training rows, out of fold.
+
+    `focus` names the columns to judge, `within` those whose rows to compare with, and `side` is
+    "high" or "low" if a focused number is odd one way only.
     """
     with job(seed, jobs) as context:
-        settings = with_data(settings, label=label, normal=normal, ignore=ignore)
+        settings = with_data(
+            settings,
+            label=label,
+            normal=normal,
+            ignore=ignore,
+            focus=focus,
+            within=within,
+            side=side,
+        )
         plan = make_plan(recipe, settings, installed())
         with Outputs([data, recipe, plan.data.label_file]) as outputs:
             draft, destinations = out and outputs.draft(out), Destinations(outputs, None, report)
@@ -57,6 +71,9 @@ def run(
     recipe: RecipeSource,
     out: StrPath = "oddone-out",
     *,
+    focus: str | Sequence[str] | None = None,
+    within: str | Sequence[str] | None = None,
+    side: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -66,14 +83,18 @@ def run(
     Without a test file, the training rows are judged, each by a model that never saw it.
     """
     with job(seed, jobs) as context:
-        plan = make_plan(recipe, settings or {}, installed())
+        plan = make_plan(
+            recipe, with_data(settings, focus=focus, within=within, side=side), installed()
+        )
         train, test = plan.data.train, plan.data.test
         if train is None:
             raise InputError('The recipe names no data. Add train = "FILE" under [data].')
         if test and not Path(test).exists():
             raise InputError(f"The test file {test} does not exist.")
         with Outputs([recipe, train, test, plan.data.label_file]) as outputs:
-            destinations = Destinations(outputs, Path(out, "scores.csv"), Path(out, "report.html"))
+            destinations = Destinations(
+                outputs, Path(out, "scores.csv"), Path(out, "report.html"), plan.output.cells
+            )
             draft = outputs.draft(Path(out, "model.oddone"))
             trained = _train(train, plan, None, context)
             write_model(fitted := trained.fitted, draft)

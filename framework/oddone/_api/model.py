@@ -9,10 +9,11 @@ import attrs
 import pandas as pd
 from attrs import field, frozen
 
-from oddone._api.delivery import Destinations
+from oddone._api.delivery import Destinations, Target
 from oddone._api.job import job, worded
 from oddone._api.parts import score_parts
-from oddone._explain.explainer import Explainer, explanations
+from oddone._explain.cell_scores import cell_scores
+from oddone._explain.explainer import explanations
 from oddone._explain.records import Explanation, Explanations
 from oddone._files.opening import file_name
 from oddone._files.outputs import Outputs, StrPath
@@ -87,22 +88,28 @@ class Model:
 
     def score(self, data: Any, *, reasons: bool = False, jobs: int | None = None) -> pd.DataFrame:
         """Each row's `score`, `p_value` and `anomaly`, on the input's index; and its `reason`."""
-        explainer = Explainer(self._fitted)
         with job(self._fitted.seed, jobs) as context:
             stream = verdicts_of(self._fitted, data, context)
-            return pd.concat([with_reasons(v, explainer) if reasons else v.frame() for v in stream])
+            return pd.concat([with_reasons(v) if reasons else v.frame() for v in stream])
+
+    def cell_scores(self, data: Any, *, jobs: int | None = None) -> pd.DataFrame:
+        """What each cell adds to its row's score, on the input's index; higher is odder."""
+        with job(self._fitted.seed, jobs) as context:
+            return pd.concat(map(cell_scores, verdicts_of(self._fitted, data, context)))
 
     def score_to(
         self,
         data: Any,
-        path: StrPath | IO[str] | None,
+        path: Target | None,
         *,
         report: StrPath | None = None,
+        cells: Target | None = None,
         jobs: int | None = None,
     ) -> "Summary":
         """Stream the scores file to a path, to an open text file, or with None to nowhere.
 
-        If `data` is a folder of parts, each part's scores go to a file in the folder `path`.
+        `cells` gets a line for each cell that looks wrong. If `data` is a folder of parts, each
+        part's scores go to a file in the folder `path`.
         """
         fitted = self._fitted
         with job(fitted.seed, jobs) as context, Outputs([data, self._file]) as outputs:
@@ -110,12 +117,14 @@ class Model:
                 context.note(note)
             if not (file_name(data) is not None and Path(data).is_dir()):
                 stream = verdicts_of(fitted, data, context)
-                tally = Destinations(outputs, path, report).deliver(fitted, stream, data, context)
-            elif isinstance(path, str | os.PathLike) and not report:
+                tally = Destinations(outputs, path, report, cells).deliver(
+                    fitted, stream, data, context
+                )
+            elif isinstance(path, str | os.PathLike) and not (report or cells):
                 tally = score_parts(fitted, Path(data), Path(path), context)
             else:
                 raise InputError(
-                    "A folder of parts needs a folder to write to, and gets no report."
+                    "A folder of parts needs a folder to write to, and gets no report or cells."
                 )
         return Summary(self, *tally)
 

@@ -1,14 +1,13 @@
 """Scanning one unlabelled, possibly dirty file."""
 
 from collections.abc import Mapping, Sequence
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
 
-from oddone._api.delivery import Destinations
+from oddone._api.delivery import Destinations, Target
 from oddone._api.job import job, with_data
 from oddone._api.model import Model, Summary
-from oddone._explain.explainer import Explainer
 from oddone._files.outputs import Outputs, StrPath
 from oddone._recipes import defaults
 from oddone._recipes.plan import Plan, RecipeSource, make_plan
@@ -23,6 +22,9 @@ def scan(
     recipe: RecipeSource = defaults.RECIPE,
     *,
     ignore: str | Sequence[str] | None = None,
+    focus: str | Sequence[str] | None = None,
+    within: str | Sequence[str] | None = None,
+    side: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -32,26 +34,38 @@ def scan(
     Returns `score`, `p_value`, `anomaly` and `reason` on the input's index, oddest first.
     """
     with job(seed, jobs) as context:
-        verdicts = scan_rows(data, _plan(recipe, with_data(settings, ignore=ignore)), context)
-        frame = with_reasons(verdicts, Explainer(verdicts.fitted))
+        verdicts = scan_rows(
+            data,
+            _plan(
+                recipe, with_data(settings, ignore=ignore, focus=focus, within=within, side=side)
+            ),
+            context,
+        )
+        frame = with_reasons(verdicts)
     return frame.sort_values("score", ascending=False, kind="stable")
 
 
 def scan_to(
     data: Any,
-    path: StrPath | IO[str] | None,
+    path: Target | None,
     recipe: RecipeSource = defaults.RECIPE,
     *,
     ignore: str | Sequence[str] | None = None,
+    focus: str | Sequence[str] | None = None,
+    within: str | Sequence[str] | None = None,
+    side: str | None = None,
     report: StrPath | None = None,
+    cells: Target | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
 ) -> Summary:
-    """Scan, and write the scores file and the report as `model.score_to` does."""
+    """Scan, and write the scores, the report and the cells as `model.score_to` does."""
     with job(seed, jobs) as context, Outputs([data, recipe]) as outputs:
-        plan = _plan(recipe, with_data(settings, ignore=ignore))
-        destinations = Destinations(outputs, path, report)
+        plan = _plan(
+            recipe, with_data(settings, ignore=ignore, focus=focus, within=within, side=side)
+        )
+        destinations = Destinations(outputs, path, report, cells or plan.output.cells)
         verdicts = scan_rows(data, plan, context)
         tally = destinations.deliver(verdicts.fitted, [verdicts], data, context)
     return Summary(Model(verdicts.fitted), *tally)

@@ -23,6 +23,25 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "label-file": {"metavar": "PATH", "help": "A file of labels, one a line."},
     "normal": {"metavar": "VALUE", "multiple": True, "help": "A label of normal rows. Repeats."},
     "ignore": {"metavar": "COLUMN", "multiple": True, "help": "A column to leave out. Repeats."},
+    "focus": {
+        "metavar": "COLUMN",
+        "multiple": True,
+        "help": "Judge this column; the others are only context. Repeats.",
+    },
+    "within": {
+        "metavar": "COLUMN",
+        "multiple": True,
+        "help": "Compare with the rows that share this column's value. Repeats.",
+    },
+    "side": {
+        "type": click.Choice(["high", "low", "both"]),
+        "help": "Which way a focused number may be odd.",
+    },
+    "cells": {
+        "metavar": "FILE",
+        "type": PATH,
+        "help": "Write the cells that look wrong, with suggestions.",
+    },
     "encoding": {"metavar": "NAME", "help": "The text encoding, if it is not UTF-8."},
     "report": {"metavar": "HTML", "type": PATH, "help": "Write a report."},
     "seed": {"type": int, "default": 0, "help": "Seeds every random choice."},
@@ -31,6 +50,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "json": {"is_flag": True, "help": "Print JSON."},
 }
 READING = "label label-file normal ignore encoding"
+FOCUS = "focus within side"
 
 
 def shared(names: str) -> Callable[[F], F]:
@@ -62,13 +82,13 @@ def settings_of(flags: Flags) -> dict[str, Any]:
                 f'"{text}" must look like TABLE.KEY=VALUE, as in threshold.rate=0.05.'
             )
         settings[key.strip()] = parse_value(value)
-    keys = (name.replace("-", "_") for name in READING.split())
+    keys = (name.replace("-", "_") for name in f"{READING} {FOCUS}".split())
     return settings | {f"data.{key}": flags[key] for key in keys if flags.get(key)}
 
 
 def arguments(flags: Flags) -> dict[str, Any]:
     """The shared flags that were given, as arguments of the public functions."""
-    names = ("recipe", "report", "seed", "jobs")
+    names = ("recipe", "report", "cells", "seed", "jobs")
     given = {name: flags[name] for name in names if flags.get(name) is not None}
     return given | {"settings": settings_of(flags)}
 

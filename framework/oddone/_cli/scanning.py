@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 import oddone
-from oddone._cli.options import PATH, arguments, shared, showing
+from oddone._cli.options import FOCUS, PATH, arguments, shared, showing
 
 
 @click.command()
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", type=PATH, metavar="CSV", help="Also write every row's score.")
-@shared("recipe set ignore encoding report seed jobs scheduler json")
+@shared(f"recipe set ignore encoding {FOCUS} cells report seed jobs scheduler json")
 def scan(file: Path, output: Path | None, **flags: Any) -> None:
     """List the odd rows within FILE, oddest first, with no set-up.
 
@@ -35,5 +35,4 @@ def scan(file: Path, output: Path | None, **flags: Any) -> None:
     else:
         terminal.say("Nothing stands out: every score is within the reach of ordinary rows.")
         terminal.say("To list the oddest 1% anyway, add --set threshold.use=quantile.")
-    if output:
-        terminal.say(f"Wrote {output}.")
+    summaries.print_written(output, flags["cells"])

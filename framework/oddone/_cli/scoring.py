@@ -20,7 +20,7 @@ from oddone._cli.options import PATH, settings_of, shared, showing
     metavar="CSV",
     help="The scores file: .csv, .parquet or .jsonl. Default: CSV on standard output.",
 )
-@shared("set encoding report jobs scheduler json")
+@shared("set encoding cells report jobs scheduler json")
 def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
     """Judge the rows of FILE with a saved model.
 
@@ -33,7 +33,9 @@ def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
     with showing(flags):
         adjusted = oddone.load(model).with_settings(settings_of(flags))
         target = sys.stdout if streamed else output
-        summary = adjusted.score_to(file, target, report=flags["report"], jobs=flags["jobs"])
+        summary = adjusted.score_to(
+            file, target, report=flags["report"], cells=flags["cells"], jobs=flags["jobs"]
+        )
     facts = {
         key: fact for key, fact in adjusted.info().items() if key in ("threshold", "landscape")
     }
@@ -44,4 +46,4 @@ def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
     summaries.print_count(summary, err=streamed)
     if output:
         summaries.print_oddest(summary)
-        terminal.say(f"Wrote {output}.")
+    summaries.print_written(output, flags["cells"], err=streamed)

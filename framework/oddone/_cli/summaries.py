@@ -1,5 +1,6 @@
 """What the commands say of a model and of its verdicts."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -101,3 +102,8 @@ def print_threshold(facts: Facts, err: bool = False) -> None:
         )
     if threshold["miss_rate"] is not None:
         say(f"Expected miss rate: {percent(threshold['miss_rate'])}.", err)
+
+
+def print_written(*paths: Path | None, err: bool = False) -> None:
+    if any(paths):
+        say(f"Wrote {', '.join(str(path) for path in paths if path)}.", err)

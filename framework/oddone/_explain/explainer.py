@@ -1,25 +1,26 @@
-"""Reasons and whole explanations for judged rows."""
+"""Whole explanations for judged rows."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from oddone._explain.findings import findings
 from oddone._explain.patterns import CodeReader
 from oddone._explain.records import Certainty, Explanation, NamedPattern, Repair
-from oddone._explain.repair import Attempt, descend
+from oddone._explain.repair import Attempt, descend, follow
 from oddone._model.blend import Detector
 from oddone._model.covers import Coverer
 from oddone._model.fitted import Fitted
 from oddone._model.verdicts import Verdicts, batches, judge
-from oddone._rows.hashing import row_keys
-from oddone._rows.protocols import Guide, Rows
+from oddone._rows.edits import Change, Edits
+from oddone._rows.guide import Guide
+from oddone._rows.protocols import Rows
 from oddone.contracts import Context, InputError, IntArray
 
 DEFAULT_CHANGES = 3
 MAX_CHANGES = 20
-_BATCH = 2_000
 # A row is borderline within this share of the way from the usual score to the threshold.
 _BORDER = 0.2
 
@@ -31,32 +32,6 @@ class Explainer:
         self._fitted = fitted
         self._readers: dict[Detector, CodeReader] = {}
 
-    def reasons(self, verdicts: Verdicts, rows: IntArray) -> list[str]:
-        """One line for each of the rows, from the detector that adds most to its score."""
-        reasons: dict[int, str] = {}
-        twins = _first_twins(verdicts, rows)
-        for model, judged in verdicts.by_judge(np.unique(twins)):
-            loudest = verdicts.shares[:, judged].argmax(axis=0)
-            for number, detector in enumerate(model.blend.detectors):
-                alarmed = judged[loudest == number]
-                for start in range(0, len(alarmed), _BATCH):
-                    some = alarmed[start : start + _BATCH]
-                    found = self._reasons(model.guide, detector, verdicts.batch.rows.take(some))
-                    reasons.update(zip(some.tolist(), found, strict=True))
-        return [reasons[twin] for twin in twins.tolist()]
-
-    def _reasons(self, guide: Guide, detector: Detector, rows: Rows) -> Iterator[str]:
-        if (shares := detector.part_shares(rows)) is not None:
-            edits = guide.edits_by_share(rows, shares)
-        else:
-            edits = guide.likely_edits(rows)
-            # Rounded, so that the last bits of a matrix product break no tie.
-            scores = detector.raw(rows.edited(edits)).astype(np.float32)
-            edits = edits.take(np.lexsort((scores, edits.row)))
-        bounds = np.searchsorted(edits.row, np.arange(len(rows) + 1))
-        for row, (start, stop) in enumerate(pairwise(bounds)):
-            yield guide.reason(rows.take(np.array([row])), edits.take(slice(start, stop)))
-
     def explain(
         self, verdicts: Verdicts, rows: IntArray, delta: int | None = None
     ) -> Iterator[Explanation]:
@@ -65,18 +40,21 @@ class Explainer:
             raise InputError(f"delta must be from 1 to {MAX_CHANGES}, not {delta}.")
         scores, flags, batch = verdicts.scores, verdicts.flags, verdicts.batch
         p_values = verdicts.p_values
-        for row, reason in zip(rows.tolist(), self.reasons(verdicts, rows), strict=True):
+        for row, finding in zip(rows.tolist(), findings(verdicts, rows), strict=True):
             model = verdicts.judges[verdicts.judge_of[row]]
             guide, one = model.guide, batch.rows.take(np.array([row]))
             by_share = [model.blend.detectors[d] for d in np.argsort(-verdicts.shares[:, row])]
             reader = self._reader(by_share)
             cover, missing, tolerant = reader.read(one, delta or 1) if reader else ((), (), None)
-            attempts = descend(model.blend, guide, one, delta or DEFAULT_CHANGES)
-            passing = next((attempt for attempt in attempts if self._passes(attempt)), None)
+            attempts = descend(model.blend, guide, one, finding.edits, delta or DEFAULT_CHANGES)
+            # The value that the reason offers comes first, if it is enough.
+            offered = follow(model.blend, one, finding.edits.take(slice(1)))
+            passing = next(
+                filter(self._passes, [offered, *attempts] if len(offered.edits) else attempts), None
+            )
             repair = None if flags[row] else Repair(float(scores[row]), ())
             if flags[row] and passing:
-                pairs = zip(passing.edits.part.tolist(), passing.edits.value.tolist(), strict=True)
-                repair = Repair(passing.score, tuple(guide.change(one, *p) for p in pairs))
+                repair = Repair(passing.score, _changes(guide, one, passing.edits))
             yield Explanation(
                 row=batch.start + row + 1,
                 index=batch.identifiers.index[[row]].tolist()[0],
@@ -85,7 +63,8 @@ class Explainer:
                 threshold=self._fitted.threshold.value,
                 anomaly=bool(flags[row]),
                 detector=by_share[0].use,
-                reason=reason,
+                reason=finding.reason,
+                cells=_changes(guide, one, finding.edits),
                 cover=cover,
                 missing=missing,
                 tolerant_cover=tolerant,
@@ -118,13 +97,8 @@ class Explainer:
         return None
 
 
-def _first_twins(verdicts: Verdicts, rows: IntArray) -> IntArray:
-    """For each of the rows, the first among them that must get the same reason."""
-    typed = verdicts.batch.rows.take(rows)
-    hashes = row_keys(typed.part_keys(), typed.lengths())
-    keys = zip(verdicts.judge_of[rows].tolist(), hashes.tolist(), strict=True)
-    firsts: dict[object, int] = {}
-    return np.array(list(map(firsts.setdefault, keys, rows.tolist())), int)
+def _changes(guide: Guide, row: Rows, edits: Edits) -> tuple[Change, ...]:
+    return tuple(map(partial(guide.change, row), edits.part.tolist(), edits.value.tolist()))
 
 
 def explanations(

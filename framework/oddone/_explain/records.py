@@ -6,14 +6,14 @@ from typing import Any, Literal, TypeAlias
 import attrs
 from attrs import frozen
 
-from oddone._rows.edits import Change
+from oddone._rows.edits import Change, Value
 from oddone.contracts import printable
 
 Certainty: TypeAlias = Literal["normal", "recording error", "borderline", "true anomaly"]
 
 _CERTAINTY_WORDS = {
     "normal": "The row passes as it is.",
-    "recording error": "One value makes it odd: likely a recording error. Check its source.",
+    "recording error": "One value makes it odd: a slip in recording, or a real extreme.",
     "borderline": "A borderline case, barely over the threshold.",
     "true anomaly": "More than one value is odd: likely a true anomaly.",
 }
@@ -63,6 +63,8 @@ class Explanation:
     detector: str
     """The detector that adds most to the score. The reason is that one's."""
     reason: str
+    cells: tuple[Change, ...] = ()
+    """The parts that the reason names, each with a value that would fit."""
     cover: tuple[NamedPattern, ...]
     """A compressor's patterns for the row. Empty for other detectors."""
     missing: tuple[NamedPattern, ...]
@@ -77,10 +79,9 @@ class Explanation:
     def to_dict(self) -> dict[str, Any]:
         """Plain values, as `oddone explain --json` prints them."""
         plain = attrs.asdict(self)
+        plain["cells"] = _plain(self.cells)
         if self.repair:
-            plain["repair"]["changes"] = [
-                {"column": c.column, "from": c.old, "to": c.new} for c in self.repair.changes
-            ]
+            plain["repair"]["changes"] = _plain(self.repair.changes)
         plain["index"] = self.index if isinstance(self.index, int | None) else str(self.index)
         plain["advice"] = self.advice
         return plain
@@ -102,10 +103,13 @@ class Explanation:
         verdict = "an anomaly" if self.anomaly else "normal"
         unlabelled = self.index is None or repr(self.index) == str(self.row - 1)
         label = "" if unlabelled else f" (index {self.index!r})"
+        why = f"{'Why' if self.anomaly else 'Least usual'} ({self.detector})"
         lines = [
             f"Row {self.row}{label} is {verdict}: score {self.score:.4g}, "
             f"threshold {self.threshold:.4g}, p = {self.p_value:.2g}",
-            f"  {'Why' if self.anomaly else 'Least usual'} ({self.detector}): {self.reason}",
+            f"  {why}: {self.reason}"
+            if self.anomaly or self.cells
+            else f"  {self.reason[0].upper()}{self.reason[1:]}",
             f"  {self.advice}",
             "  Lowest score with 1, 2, ... changes: " + ", ".join(f"{s:.4g}" for s in self.descent),
         ]
@@ -142,6 +146,10 @@ class Explanations(list[Explanation]):
 
     def _repr_html_(self) -> str:
         return "".join(explanation._repr_html_() for explanation in self)
+
+
+def _plain(changes: tuple[Change, ...]) -> list[dict[str, Value]]:
+    return [{"column": c.column, "from": c.old, "to": c.new} for c in changes]
 
 
 def _bars(patterns: tuple[NamedPattern, ...]) -> list[str]:

@@ -5,8 +5,9 @@ from attrs import frozen
 
 from oddone._model.blend import Blend
 from oddone._rows.edits import NO_PART, Edits
-from oddone._rows.protocols import Guide, Rows
-from oddone.contracts import FloatArray
+from oddone._rows.guide import Guide
+from oddone._rows.protocols import Rows
+from oddone.contracts import BoolArray, FloatArray
 
 _BEAM = 3
 _PER_PART = 3
@@ -20,18 +21,24 @@ class Attempt:
     row: Rows
 
 
-def descend(blend: Blend, guide: Guide, row: Rows, limit: int) -> list[Attempt]:
+def descend(blend: Blend, guide: Guide, row: Rows, blamed: Edits, limit: int) -> list[Attempt]:
     """The best attempt with at most 1, 2, ... `limit` changes.
 
-    One change is searched in full. More are searched by a beam over the best single changes, and
-    along routes to nearby normal rows, since a pattern may only return once all of it is mended.
+    The first change mends the first `blamed` part, so that the repair tells the reason's story.
+    It is searched in full. More are searched by a beam over the best single changes, and along
+    routes to nearby normal rows, since a pattern may only return once all of it is mended.
     """
     start = Attempt(float(blend.score(row)[0]), Edits.join([]), row)
-    singles = guide.all_edits(row)
+    singles = Edits.join([blamed, guide.all_edits(row)])
     scores = blend.score(row.edited(singles))
     shortlist = _shortlist(singles, scores)
-    routes = [_follow(blend, row, route) for route in guide.routes(row, limit)]
-    beam, best = _best(start, singles, scores), [start]
+    routes = [
+        follow(blend, row, route)
+        for route in guide.routes(row, limit)
+        if _mends(route, blamed).any()
+    ]
+    first = _mends(singles, blamed)
+    beam, best = _best(start, singles.take(first), scores[first]), [start]
     for changes in range(1, limit + 1):
         if changes > 1:
             beam = [step for attempt in beam for step in _extend(blend, attempt, shortlist)]
@@ -39,6 +46,14 @@ def descend(blend: Blend, guide: Guide, row: Rows, limit: int) -> list[Attempt]:
             beam = sorted(beam, key=_score)[:_BEAM]
         best.append(min([best[-1], *beam], key=_score))
     return best[1:]
+
+
+def _mends(edits: Edits, blamed: Edits) -> BoolArray:
+    """Which edits change the first blamed part, or add it if it is lacking; all, if none is."""
+    if not len(blamed):
+        return np.ones(len(edits), bool)
+    lacking = blamed.part[0] == NO_PART
+    return np.asarray(edits.value == blamed.value[0] if lacking else edits.part == blamed.part[0])
 
 
 def _score(attempt: Attempt) -> float:
@@ -76,7 +91,7 @@ def _extend(blend: Blend, attempt: Attempt, shortlist: Edits) -> list[Attempt]:
     return _best(attempt, edits, blend.score(attempt.row.edited(edits)))
 
 
-def _follow(blend: Blend, row: Rows, route: Edits) -> Attempt:
+def follow(blend: Blend, row: Rows, route: Edits) -> Attempt:
     for place in range(len(route)):
         row = row.edited(route.take(slice(place, place + 1)))
     return Attempt(float(blend.score(row)[0]), route, row)

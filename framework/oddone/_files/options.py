@@ -29,6 +29,9 @@ class DataOptions:
     time: str | bool | None = option(
         None, "The column that orders the rows, so that folds run forward; false for none."
     )
+    focus: tuple[str, ...] = option((), "Columns to judge. The others are only context.")
+    within: tuple[str, ...] = option((), "Compare a row with those that share these columns.")
+    side: Literal["high", "low", "both"] = option("both", "Which way a focused number may be odd.")
     encoding: str = option("utf-8", "The text encoding.")
     separator: str | None = option(None, "The character between fields.")
     decimal: Literal[".", ","] | None = option(None, "The decimal mark.")

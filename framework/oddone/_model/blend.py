@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 from oddone._model.member import CHUNK_ROWS, Member
 from oddone._rows.protocols import Rows
 from oddone._saved import saved
-from oddone.contracts import Context, FloatArray
+from oddone.contracts import CellVerdicts, Context, FloatArray
 
 # Fewer rows are not worth the start of a thread.
 _THREADED_ROWS = 2_000
@@ -63,6 +63,11 @@ class Blend:
             return np.array([d.share(d.raw(rows)) for d in self.detectors])
         parts = np.array_split(np.arange(len(rows)), max(context.jobs, len(rows) // CHUNK_ROWS))
         return np.hstack(context.map(lambda part: self.shares(rows.take(part)), parts))
+
+    def judge_cells(self, rows: Rows) -> CellVerdicts | None:
+        """By the first detector that can. Its first member saw every column."""
+        judged = (detector.members[0].judge_cells(rows) for detector in self.detectors)
+        return next(filter(None, judged), None)
 
     def score(self, rows: Rows) -> FloatArray:
         return np.asarray(self.shares(rows).sum(axis=0))

@@ -36,6 +36,8 @@ def decide(fitted: Fitted, context: Context) -> Fitted:
 def adjusted(fitted: Fitted, settings: Settings, context: Context) -> Fitted:
     """The model under another threshold, or reading files another way."""
     for key in settings:
+        if key in ("data.focus", "data.within", "data.side"):
+            raise InputError(f"{key} needs a new fit.")
         if not key.startswith(("threshold.", "data.")):
             raise InputError(
                 f"{key} needs a new fit. A saved model takes settings of threshold and data only."

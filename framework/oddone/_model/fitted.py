@@ -8,7 +8,8 @@ from attrs import field, frozen
 
 from oddone._model.blend import Blend
 from oddone._recipes.recipe import Recipe
-from oddone._rows.protocols import Guide, RowKind, Rows, Usual
+from oddone._rows.guide import Guide
+from oddone._rows.protocols import RowKind, Rows, Usual
 from oddone._saved import saved
 from oddone.contracts import Calibration, FloatArray, Threshold
 

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from oddone._rows.protocols import Encoder, PartEncoder, Rows
 from oddone._saved import saved
-from oddone.contracts import KINDS, FloatArray, IntArray, SharingRecord
+from oddone.contracts import KINDS, CellJudge, CellVerdicts, FloatArray, IntArray, SharingRecord
 
 # The most rows, and numbers, that are encoded at once.
 CHUNK_ROWS = 16_384
@@ -59,6 +59,11 @@ class Member:
     def part_shares(self, rows: Rows) -> FloatArray:
         """For each part of each row in turn. Only for a member that `has_shares`."""
         return self._in_chunks(self._part_shares, rows)
+
+    def judge_cells(self, rows: Rows) -> CellVerdicts | None:
+        if not isinstance(self.record, CellJudge):
+            return None
+        return self.record.judge_cells(self.encoder.encode(rows).view)
 
     def _score(self, rows: Rows) -> FloatArray:
         encoded, method = (

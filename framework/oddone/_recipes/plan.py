@@ -11,9 +11,9 @@ from attrs import evolve, frozen
 from oddone._files.options import DataOptions, Role
 from oddone._recipes import defaults
 from oddone._recipes.components import options_of, summary_of
-from oddone._recipes.recipe import Recipe, Tables
+from oddone._recipes.recipe import OutputOptions, Recipe, Tables
 from oddone._recipes.registry import Entry, Registry
-from oddone._recipes.settings import Settings, apply_settings
+from oddone._recipes.settings import Settings, apply_settings, numbered_for
 from oddone._recipes.validation import Validator
 from oddone._rows.kinds import read_training
 from oddone._rows.protocols import Training
@@ -24,7 +24,7 @@ RecipeSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Recipe
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 100
-_PATH_OPTIONS = ("train", "test", "label_file")
+_PATH_OPTIONS = {"data": ("train", "test", "label_file"), "output": ("cells",)}
 
 
 @frozen
@@ -33,6 +33,7 @@ class Plan:
 
     data: DataOptions
     columns: Mapping[str, Role]
+    output: OutputOptions
     adaptive: bool
     choose: Callable[[Profile], Recipe]
 
@@ -46,22 +47,31 @@ def make_plan(
     """A scan has its own defaults, for what the recipe leaves open."""
     own = _own_tables(source, registry)
     base = _base(own.pop("extends"), registry) if "extends" in own else {}
+    outputs = {key: value for key, value in settings.items() if key.startswith("output.")}
+    settings = {key: value for key, value in settings.items() if key not in outputs}
+    validator, table = Validator(registry), {"output": own.pop("output", {})}
+    output = validator.options(
+        "output", OutputOptions, apply_settings(table, outputs, registry)["output"]
+    )
 
     def recipe_over(chosen: Mapping[str, Any]) -> Recipe:
         tables = _extend(dict(chosen), own, registry)
         first = _scan_defaults(tables, settings, registry) if scanning else {}
-        return Validator(registry).recipe(apply_settings(tables, {**first, **settings}, registry))
+        given = numbered_for(tables, settings, registry) if callable(base) else settings
+        return Validator(registry).recipe(apply_settings(tables, {**first, **given}, registry))
 
     if not callable(base):
+        validator.finish()
         recipe = recipe_over(base)
-        return Plan(recipe.data, recipe.columns, False, lambda _: recipe)
+        return Plan(recipe.data, recipe.columns, output, False, lambda _: recipe)
     reading = {k: v for k, v in settings.items() if k.startswith(("data.", "columns."))}
     early = apply_settings(own, reading, registry)
-    validator = Validator(registry)
     data = validator.options("data", DataOptions, early.get("data", {}))
     columns = validator.roles(early.get("columns", {}))
     validator.finish()
-    return Plan(data, columns, True, lambda shape: evolve(recipe_over(base(shape)), adaptive=True))
+    return Plan(
+        data, columns, output, True, lambda shape: evolve(recipe_over(base(shape)), adaptive=True)
+    )
 
 
 def _scan_defaults(tables: Tables, settings: Settings, registry: Registry) -> Settings:
@@ -90,10 +100,11 @@ def _own_tables(source: RecipeSource, registry: Registry) -> Tables:
     if isinstance(source, str) and (registry.has("recipe", source) or not looks_like_path):
         return {"extends": source}
     tables = read_recipe(path)
-    if isinstance(data := tables.get("data"), dict):
-        for key in _PATH_OPTIONS:
-            if isinstance(data.get(key), str):
-                data[key] = str(path.parent / data[key])
+    for name, keys in _PATH_OPTIONS.items():
+        table = tables.get(name)
+        for key in keys:
+            if isinstance(table, dict) and isinstance(table.get(key), str):
+                table[key] = str(path.parent / table[key])
     return tables
 
 

@@ -8,10 +8,11 @@ import tomli_w
 from attrs import field, frozen
 
 from oddone._files.options import DataOptions, Role
-from oddone._recipes.components import views_of
+from oddone._recipes import defaults
+from oddone._recipes.components import record_type, views_of
 from oddone._rows.options import EncodeOptions
 from oddone._rows.protocols import RowKind
-from oddone.contracts import KINDS, InputError, option, within
+from oddone.contracts import KINDS, CellJudge, InputError, option, within
 from oddone.contracts._kinds import DETECTORS
 
 Tables = dict[str, Any]
@@ -46,6 +47,13 @@ class CalibrateOptions:
     def __attrs_post_init__(self) -> None:
         if self.folds == 1:
             raise ValueError("folds must be 0, or 2 or more")
+
+
+@frozen(kw_only=True)
+class OutputOptions:
+    """Further files for `run` and `scan` to write. A saved model does not keep them."""
+
+    cells: str | None = option(None, "A file of the cells that look wrong, relative to the recipe.")
 
 
 @frozen
@@ -94,6 +102,17 @@ class Recipe:
     @property
     def steps(self) -> tuple[Step, ...]:
         return (*self.memberships, *self.detectors, self.threshold)
+
+    def check(self, schema: RowKind) -> None:
+        """Refuse, before any work, a component that cannot see these rows or obey the focus."""
+        for step in self.memberships + self.detectors:
+            step.view_of(schema)
+        for step in self.detectors if self.data.focus or self.data.within else ():
+            if not issubclass(record_type(type(step.component)), CellJudge):
+                raise InputError(
+                    f'--focus and --within need a detector that judges cells, which "{step.use}" '
+                    f"does not. Use --recipe {defaults.RECIPE}."
+                )
 
     def to_dict(self) -> Tables:
         """The recipe's tables, as a mapping that `oddone.fit` accepts."""

@@ -11,6 +11,25 @@ from oddone.contracts import InputError
 Settings = Mapping[str, Any]
 
 
+def numbered_for(tables: Tables, settings: Settings, registry: Registry) -> Settings:
+    """The settings, each led to the first of the repeated tables that has its key.
+
+    Nobody knows beforehand what an adaptive recipe will repeat, so it must not ask which is meant.
+    """
+
+    def numbered(path: str) -> str:
+        name, _, key = path.partition(".")
+        repeats = tables.get(name)
+        for place, table in enumerate(repeats if isinstance(repeats, list) else (), 1):
+            use = str((place == 1 and settings.get(f"{name}.use")) or table.get("use"))
+            options = options_of(registry.find(name, use).value) if registry.has(name, use) else []
+            if key in ("use", "weight", *(option.name for option in options)):
+                return f"{name}.{place}.{key}"
+        return path
+
+    return {numbered(path): value for path, value in settings.items()}
+
+
 def apply_settings(tables: Tables, settings: Settings, registry: Registry) -> Tables:
     tables = {name: _copy(table) for name, table in tables.items()}
     # A new `use` clears the old component's options, so it must come before the new one's.

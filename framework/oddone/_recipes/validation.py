@@ -21,7 +21,7 @@ OPTION_TABLES: dict[str, type] = {
     "ensemble": EnsembleOptions,
     "calibrate": CalibrateOptions,
 }
-TABLES = (*OPTION_TABLES, *KINDS, "columns")
+TABLES = (*OPTION_TABLES, *KINDS, "columns", "output")
 MAX_REPEATS = 50
 _MAX_SHOWN = 20
 _ROLES = get_args(Role)

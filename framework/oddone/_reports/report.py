@@ -23,8 +23,8 @@ _CHANCE = 0.05
 
 
 class Report:
-    def __init__(self, fitted: Fitted, explainer: Explainer, title: str) -> None:
-        self._fitted, self._explainer, self._title = fitted, explainer, title
+    def __init__(self, fitted: Fitted, title: str) -> None:
+        self._fitted, self._explainer, self._title = fitted, Explainer(fitted), title
         self._scored = ScoreCounts.around(fitted.held_out.normal)
         self._flagged: list[ListedRow] = []
         self._nearest: list[ListedRow] = []

@@ -3,25 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from oddone._explain.explainer import Explainer
+from oddone._explain.findings import findings
 from oddone._model.verdicts import Verdicts
 
 OWN_COLUMNS = ("row", "score", "p_value", "anomaly", "reason")
 
 
-def with_reasons(verdicts: Verdicts, explainer: Explainer) -> pd.DataFrame:
+def with_reasons(verdicts: Verdicts) -> pd.DataFrame:
     """The verdicts on the input's index. Reasons are worked out for the flagged rows alone."""
     frame = verdicts.frame()
     flagged, reasons = np.flatnonzero(frame["anomaly"]), np.full(len(frame), "", object)
-    reasons[flagged] = explainer.reasons(verdicts, flagged)
+    reasons[flagged] = [finding.reason for finding in findings(verdicts, flagged)]
     return frame.assign(reason=pd.Series(reasons, frame.index, object))
 
 
-def scores_table(verdicts: Verdicts, explainer: Explainer) -> pd.DataFrame:
+def scores_table(verdicts: Verdicts) -> pd.DataFrame:
     identifiers = verdicts.batch.identifiers.reset_index(drop=True).rename(
         columns=lambda name: f"input_{name}" if str(name).lower() in OWN_COLUMNS else str(name)
     )
     row = pd.Series(np.arange(len(verdicts)) + verdicts.batch.start + 1, name="row")
-    return pd.concat(
-        [row, identifiers, with_reasons(verdicts, explainer).reset_index(drop=True)], axis=1
-    )
+    return pd.concat([row, identifiers, with_reasons(verdicts).reset_index(drop=True)], axis=1)

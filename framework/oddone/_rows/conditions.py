@@ -12,7 +12,8 @@ Bits: TypeAlias = NDArray[np.uint64]
 
 _MAX_CONDITIONS = 3
 _MIN_ROWS = 8
-RARE = 0.1
+RARE = 0.05
+"""A value is called rare only if no larger share of the rows has it."""
 
 
 def to_bits(mask: BoolArray) -> Bits:

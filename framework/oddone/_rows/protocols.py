@@ -1,7 +1,7 @@
 """All that the core knows of a row kind: `RowKind`, and what that hands out."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias, runtime_checkable
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,13 @@ from attrs import evolve, field, frozen
 
 from oddone._files.options import DataOptions, Role
 from oddone._files.source import Source, Trained
-from oddone._rows.edits import Change, Edits
+from oddone._rows.edits import Edits
+from oddone._rows.guide import Guide, OwnRows
 from oddone._rows.hashing import Keys
 from oddone._rows.options import EncodeOptions, Variation
 from oddone._saved import saved
 from oddone._text import listed
 from oddone.contracts import BoolArray, FloatArray, InputError, IntArray, Profile
-
-OwnRows: TypeAlias = Any
-"""Rows of the kind that is asked, which may use what its own class adds to `Rows`."""
 
 
 class Rows(Protocol):
@@ -160,34 +158,6 @@ class ItemEncoder(PartEncoder, Protocol):
     def extras(self, schema: Any, row: OwnRows) -> list[Extra]: ...
 
 
-class Guide(Protocol):
-    """Normal rows, as a guide to changes and reasons. A `row` is Rows of length 1."""
-
-    def likely_edits(self, rows: OwnRows) -> Edits:
-        """For each row in turn, a few changes among which its oddest part should be."""
-
-    def edits_by_share(self, rows: OwnRows, shares: FloatArray) -> Edits:
-        """For each row in turn, changes to the parts with the largest shares, largest first."""
-
-    def all_edits(self, row: OwnRows) -> Edits:
-        """Every single change worth trying."""
-
-    def swaps(self, row: OwnRows, place: int) -> Edits:
-        """The part at that place, replaced by each other value that it could take."""
-
-    def routes(self, row: OwnRows, limit: int) -> list[Edits]:
-        """The changes that turn the row into each normal row within `limit` changes of it."""
-
-    def reason(self, row: OwnRows, edits: Edits) -> str:
-        """One line, given changes to the row, the most helpful first."""
-
-    def unheard_of(self, row: OwnRows) -> bool:
-        """Whether the row holds a value beyond all that normal rows have."""
-
-    def change(self, row: OwnRows, part: int, value: float) -> Change:
-        """An edit in the file's own words."""
-
-
 class RowKind(Protocol):
     """A row kind. Each instance is a schema: what a model remembers of its training file."""
 
@@ -209,6 +179,10 @@ class RowKind(Protocol):
     @property
     def summary(self) -> str:
         """What the roles leave unsaid, such as "169 distinct items"."""
+
+    @property
+    def part_names(self) -> Sequence[str]:
+        """The name of each part, if all rows have the same parts."""
 
     @property
     def trained(self) -> Trained: ...

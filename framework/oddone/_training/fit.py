@@ -56,8 +56,7 @@ def fit_model(
     training: Training, recipe: Recipe, context: Context, dirty: bool = False
 ) -> TrainingRun:
     """With `dirty`, the odd rows are sought among these very rows, as in a scan."""
-    for step in recipe.memberships + recipe.detectors:
-        step.view_of(training.schema)  # Refuses, before any work, what cannot see these rows.
+    recipe.check(training.schema)
     rows, anomalous = training.batch.rows, training.anomalous
     noting, notes = keeping_notes(context)
     usable, gross = usable_rows(training, dirty, noting)

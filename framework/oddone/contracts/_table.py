@@ -56,6 +56,9 @@ class Focus:
     side: Literal["high", "low", "both"] = "both"
     """Which way a focused number may be odd."""
 
+    def judges(self, name: str) -> bool:
+        return name in self.columns if self.columns else name not in self.within
+
 
 @frozen(eq=False)
 class Table:

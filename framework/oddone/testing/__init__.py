@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
-from oddone.contracts import KINDS
+from oddone._recipes.components import views_of
+from oddone.contracts import KINDS, Table
 from oddone.testing._boundaries import BoundarySuite
 from oddone.testing._compressors import CompressorSuite
 from oddone.testing._memberships import MembershipSuite
 from oddone.testing._suite import Suite
+from oddone.testing._tables import TableSuite
 from oddone.testing._thresholds import ThresholdSuite
 
 __all__ = ["checks"]
@@ -31,5 +33,10 @@ def checks(component: object, *, kind: str) -> list[Callable[[], None]]:
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
     if isinstance(component, type):
         raise TypeError(f"checks takes an instance: pass {component.__name__}(), not the class")
-    suite = _SUITES[kind](component)
-    return [getattr(suite, name) for name in dir(suite) if name.startswith("check_")]
+    views = views_of(type(component))
+    suites: list[Suite] = (
+        [TableSuite(component, kind)] if Table in views and KINDS[kind].scores else []
+    )
+    if not suites or KINDS[kind].view in views:
+        suites.append(_SUITES[kind](component))
+    return [getattr(one, name) for one in suites for name in dir(one) if name.startswith("check_")]

@@ -7,13 +7,15 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from oddone._model.records import pack_record, unpack_record
-from oddone.contracts import Context, FloatArray, InputError
+from oddone.contracts import Context, FloatArray, InputError, Table
 
 
 def require(holds: object, fault: str) -> None:
@@ -50,11 +52,18 @@ def left_unchanged(*inputs: Any) -> Iterator[None]:
     before = copy.deepcopy(inputs)
     yield
     for old, new in zip(before, inputs, strict=True):
-        for name, value in attrs.asdict(old, recurse=False).items():
-            require(
-                not isinstance(value, np.ndarray) or np.array_equal(value, getattr(new, name)),
-                f"{type(new).__name__}.{name} was changed in place; other components share it",
-            )
+        for (name, was), (_, now) in zip(_arrays(old), _arrays(new), strict=True):
+            fault = f"{name} was changed in place; other components share it"
+            require(np.array_equal(was, now, equal_nan=was.dtype.kind == "f"), fault)
+
+
+def _arrays(record: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    for field in attrs.fields(type(record)):
+        value = getattr(record, field.name)
+        if isinstance(value, np.ndarray):
+            yield f"{type(record).__name__}.{field.name}", value
+        elif isinstance(record, Table) and field.name == "columns":
+            yield from chain.from_iterable(map(_arrays, value))
 
 
 class Suite(ABC):

@@ -191,3 +191,9 @@ def test_any_value_anywhere_is_accepted_or_refused(data):
         recipe[name] = data.draw(VALUES)
     with contextlib.suppress(InputError):
         assert chosen(recipe).detectors
+
+
+def test_a_bare_setting_finds_its_table_in_what_an_adaptive_recipe_repeats():
+    boundaries = tables("auto", {"boundary.shrinkage": 0.5, "boundary.k": 3})["boundary"]
+    assert [table["use"] for table in boundaries if table.get("shrinkage") == 0.5] == ["gaussian"]
+    assert [table["k"] == 3 for table in boundaries][:2] == [True, False]

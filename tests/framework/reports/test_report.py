@@ -153,10 +153,9 @@ def test_the_same_input_gives_the_same_file(fitted, tmp_path):
 
 
 def test_no_batch_is_kept(fitted):
-    explainer, arrays = Explainer(fitted), []
-    page = Report(fitted, explainer, "crates.csv")
+    arrays, page = [], Report(fitted, "crates.csv")
     for verdicts in stream(fitted, fruit(90, seed=1).assign(grams=999), 30):
-        table = scores_table(verdicts, explainer)
+        table = scores_table(verdicts)
         page.add(verdicts, table)
         batch = verdicts.batch
         arrays += map(weakref.ref, (table, verdicts.shares, batch.rows.values, batch.identifiers))
@@ -174,7 +173,7 @@ def test_a_row_cut_loose_is_explained_as_it_was_in_its_batch(tmp_path, baskets):
     fitted = fit(tmp_path, train, "oc3")
     *_, verdicts = stream(fitted, test, 2)
     explainer, places = Explainer(fitted), np.arange(len(verdicts))
-    rows = ListedRow.some(verdicts, scores_table(verdicts, explainer), places)
+    rows = ListedRow.some(verdicts, scores_table(verdicts), places)
     alone = [next(explainer.explain(row.verdict, np.array([0]))) for row in rows]
     assert alone == list(explainer.explain(verdicts, places))
     assert rows[-1].row == 4

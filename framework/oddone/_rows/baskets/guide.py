@@ -8,8 +8,9 @@ import numpy as np
 from attrs import field, frozen
 
 from oddone._rows.baskets.rows import Baskets
-from oddone._rows.conditions import Bits, rarest_under, rarity, to_bits
+from oddone._rows.conditions import RARE, Bits, rarest_under, rarity, to_bits
 from oddone._rows.edits import NO_PART, Change, Edits
+from oddone._rows.guide import Clues, Finding
 from oddone._rows.ranking import POOL, nearest_rows, usual_range
 from oddone._text import joined, short
 from oddone.contracts import FloatArray, IntArray
@@ -88,9 +89,8 @@ class BasketGuide:
                 found.append(Edits.of(row, NO_PART, lacking[:_ADDITIONS]))
         return Edits.join(found)
 
-    def edits_by_share(self, baskets: Baskets, shares: FloatArray) -> Edits:
-        owners = baskets.owners()
-        return Edits.of(owners, baskets.items, NO_PART).take(np.lexsort((-shares, owners)))
+    def replacements(self, baskets: Baskets) -> Edits:
+        return Edits.of(baskets.owners(), baskets.items, NO_PART)
 
     def swaps(self, row: Baskets, place: int) -> Edits:
         normal, item, taken = self._normal, row.items[place], row.items
@@ -119,10 +119,11 @@ class BasketGuide:
                 found.append(Edits.of(0, *swaps.T))
         return found
 
-    def reason(self, row: Baskets, edits: Edits) -> str:
+    def find(self, row: Baskets, clues: Clues) -> Finding:
         items, (low, high) = row.items, self._lengths
-        clauses = []
-        if len(new := items[items >= len(self._names)]):
+        clauses, new = [], items[items >= len(self._names)]
+        blamed = Edits.of(0, new, NO_PART)
+        if len(new):
             names = [short(row.name(item, self._names)) for item in new[:_NAMED]]
             names += [f"{len(new) - _NAMED} more"] * (len(new) > _NAMED)
             verb = "were" if len(new) > 1 else "was"
@@ -131,11 +132,24 @@ class BasketGuide:
             usual = " to ".join(dict.fromkeys([f"{low:g}", f"{high:g}"]))
             size = f"{len(items) or 'no'} item{'s' * (len(items) != 1)}"
             clauses.append(f"the basket holds {size}, against the usual {usual}")
-        if len(edits) and len(items) and not len(new):
-            clauses.append(self._oddest(items, int(edits.part[0]), int(edits.value[0])))
-        return "; ".join(clauses) or "the basket is empty"
+        for place in range(clues.leads if len(items) and not len(new) else 0):
+            edit = clues.edits.take(slice(place, place + 1))
+            clause = self._evidence(items, int(edit.part[0]), int(edit.value[0]))
+            if clause or clues.by_share:
+                clauses.append(
+                    clause or f"{short(self._names[edit.part[0]])} is its least usual item"
+                )
+                blamed = edit
+                break
+        otherwise = (
+            "no one item stands out, but together they are unusual"
+            if len(items)
+            else "the basket is empty"
+        )
+        return Finding("; ".join(clauses) or otherwise, blamed)
 
-    def _oddest(self, items: IntArray, out: int, lacking: int) -> str:
+    def _evidence(self, items: IntArray, out: int, lacking: int) -> str | None:
+        """What the normal baskets have against holding `out`, or against `lacking` an item."""
         everyone = to_bits(np.ones(len(self._normal), bool))
         others = [item for item in items[:200].tolist() if item != out]
         target = self._holders(out) if out != NO_PART else everyone & ~self._holders(lacking)
@@ -143,17 +157,20 @@ class BasketGuide:
         company = joined([short(self._names[others[place]]) for place in found.chosen])
         company = company and f"with {company}"
         if out == NO_PART:
+            if 2 * found.hits > found.total:
+                return None  # Most such baskets lack it too.
             share = f"{1 - found.hits / found.total:.0%} of normal baskets {company}".rstrip()
             return f"it lacks {short(self._names[lacking])}, which is in {share}"
-        name = short(self._names[out])
-        if found.rare:
-            return f"{name} {rarity(found, company, self._complete, 'baskets')}"
-        return f"{name} does not fit the rest of the basket"
+        # Most items are in few baskets, so alone an item is rare only beside the other items.
+        rarer = self._supports[self._supports <= self._supports[out]].sum() / self._supports.sum()
+        if not (found.rare and (company or rarer <= RARE)):
+            return None
+        return f"{short(self._names[out])} {rarity(found, company, self._complete, 'baskets')}"
 
     def unheard_of(self, row: Baskets) -> bool:
         return bool((row.items >= len(self._names)).any())
 
-    def change(self, row: Baskets, part: int, value: float) -> Change:
+    def change(self, row: Baskets, part: int, value: float, spelled: bool = False) -> Change:
         old, new = (
             None if item == NO_PART else row.name(item, self._names) for item in (part, int(value))
         )

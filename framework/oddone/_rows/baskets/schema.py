@@ -33,6 +33,7 @@ class BasketSchema:
     parts: ClassVar[str] = "items"
     views: ClassVar[tuple[type, ...]] = (Transactions, Features)
     ragged: ClassVar[bool] = True
+    part_names: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def learn(cls, source: Source, roles: Mapping[str, Role], labels: Any) -> Training | None:
@@ -47,6 +48,10 @@ class BasketSchema:
             raise InputError(
                 f"{request.name} holds baskets, so it has no column {quoted(named)}. "
                 "Give labels with --label-file, or use --set data.format=table"
+            )
+        if options.focus or options.within or options.side != "both":
+            raise InputError(
+                f"--focus, --within and --side need a table, but {request.name} holds baskets."
             )
         if isinstance(options.group, str) or isinstance(options.time, str):
             request.context.note("data.group and data.time are not used for baskets.")

@@ -7,6 +7,7 @@ from attrs import frozen
 from oddone._files.options import Role
 from oddone._rows.table.rounding import Rounding
 from oddone._saved import saved
+from oddone.contracts import Focus
 
 Cycle: TypeAlias = Literal["weekday", "hour"]
 DATE_PARTS = ("year", "month", "day")
@@ -45,3 +46,6 @@ class Column:
     def copied(self) -> bool:
         """Whether it goes to the scores file as it is."""
         return self.role in ("group", "identifier")
+
+
+saved("focus", "columns within side")(Focus)

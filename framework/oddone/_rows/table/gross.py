@@ -8,7 +8,7 @@ from attrs import frozen
 from oddone._rows.edits import NO_PART
 from oddone._rows.table.column import Column
 from oddone._rows.table.rows import Cells
-from oddone.contracts import BoolArray, FloatArray, IntArray
+from oddone.contracts import BoolArray, FloatArray, Focus, IntArray
 
 _FEWEST_ROWS = 20
 # A code such as -999 may fill this share of a column, and still be no measurement.
@@ -32,10 +32,10 @@ _IN_DIRTY_ROWS = (_Rule(100, 1.4, 0.02), _Rule(5.5, 1.4, 0.02))
 _IN_NORMAL_ROWS = (_Rule(1e4, 3, 0.005), _Rule(20, 3, 0.005))
 
 
-def gross_cells(columns: Sequence[Column], rows: Cells, dirty: bool) -> IntArray:
+def gross_cells(columns: Sequence[Column], focus: Focus, rows: Cells, dirty: bool) -> IntArray:
     """The column of each row's gross value, or NO_PART."""
     gross, readable = np.full(len(rows), NO_PART), ~rows.broken()
-    ordered = [place for place, column in enumerate(columns) if column.role != "category"]
+    ordered = [p for p, c in enumerate(columns) if c.role != "category" and focus.judges(c.name)]
     for rule in _IN_DIRTY_ROWS if dirty else _IN_NORMAL_ROWS:
         found, rest = gross.copy(), readable & (gross == NO_PART)
         for place in ordered:

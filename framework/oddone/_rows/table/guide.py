@@ -1,21 +1,24 @@
 """The normal rows of a table, as a guide to changes and reasons."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from attrs import frozen
 
+from oddone._files import numbers
 from oddone._rows.edits import Change, Edits, Value
+from oddone._rows.guide import Clues, Finding
 from oddone._rows.options import EncodeOptions
 from oddone._rows.ranking import POOL, nearest_rows
 from oddone._rows.table.column import Column
+from oddone._rows.table.facts import NormalCells
 from oddone._rows.table.features import CellFeatures
 from oddone._rows.table.levels import Span, finite
-from oddone._rows.table.reasons import CellReasons
+from oddone._rows.table.reasons import Blame
 from oddone._rows.table.rows import Cells, differs
 from oddone._rows.table.words import show
-from oddone.contracts import BoolArray, FloatArray, IntArray
+from oddone.contracts import BoolArray, FloatArray, Focus, IntArray
 
 # These bound the edits that are rescored for one row.
 _MAX_CATEGORIES = 50
@@ -31,6 +34,7 @@ _BATCH_CELLS = 50_000
 @frozen(eq=False)
 class CellGuide:
     _columns: tuple[Column, ...]
+    _focus: Focus
     _normal: FloatArray
     _complete: bool
 
@@ -55,8 +59,12 @@ class CellGuide:
         return encoder, encoder.encode(pool).view.values
 
     @cached_property
-    def _reasons(self) -> CellReasons:
-        return CellReasons(self._columns, self._normal, self._complete)
+    def _facts(self) -> NormalCells:
+        return NormalCells(self._columns, self._normal, self._complete)
+
+    @cached_property
+    def _judged(self) -> BoolArray:
+        return np.array([self._focus.judges(column.name) for column in self._columns])
 
     def _gaps(self, first: FloatArray, second: FloatArray) -> FloatArray:
         """Squared distances, cell by cell. Two categories, or a number and a blank, are 2 apart."""
@@ -72,9 +80,8 @@ class CellGuide:
         # One wild number must not choose the neighbours.
         tamed = np.where(self._numeric, np.clip(values, self._spans[0], self._spans[1]), values)
         encoder, points = self._pool
-        distances = (points**2).sum(axis=1) - 2 * encoder.encode(
-            Cells(tamed)
-        ).view.values @ points.T
+        own = encoder.encode(Cells(tamed)).view.values
+        distances = (points**2).sum(axis=1) - 2 * own @ points.T
         near = self._normal[nearest_rows(distances)]
         gaps = self._gaps(near, tamed[:, None])
         best = (gaps.sum(axis=2, keepdims=True) - 1.001 * gaps).argmin(axis=1)
@@ -95,11 +102,10 @@ class CellGuide:
         edits = Edits.join(found)
         return edits.take(np.argsort(edits.row, kind="stable"))
 
-    def edits_by_share(self, rows: Cells, shares: FloatArray) -> Edits:
-        columns = np.argsort(-shares.reshape(rows.values.shape), axis=1, kind="stable")
-        columns, lines = columns[:, :_FROM_NEIGHBOURS], np.arange(len(rows))[:, None]
-        donors = np.vstack([self._donors(values)[1] for _, values in self._blocks(rows)])
-        return Edits.of(lines, columns, donors[lines, columns])
+    def replacements(self, rows: Cells) -> Edits:
+        donors = [self._donors(values)[1] for _, values in self._blocks(rows)]
+        values = np.where(self._judged, np.vstack([rows.values[:0], *donors]), rows.values)
+        return Edits.of(np.arange(len(rows))[:, None], np.arange(len(self._columns)), values)
 
     def _blocks(self, rows: Cells) -> Iterator[tuple[int, FloatArray]]:
         size = int(np.clip(_BATCH_CELLS // len(self._columns), 1, 512))
@@ -114,32 +120,40 @@ class CellGuide:
         found = []
         for column, (own, choices) in enumerate(zip(row.values[0], self._choices, strict=True)):
             values = np.concatenate([choices, donors[:, column], near[0, :3, column]])
+            if self._columns[column].role == "date" and not self._facts[column].unheard_of(own):
+                values = _moved(own, values)
             values = values[np.sort(np.unique(values, return_index=True)[1])]
-            found.append(Edits.of(0, column, values[differs(values, own)]))
+            found.append(Edits.of(0, column, values[differs(values, own) & self._judged[column]]))
         return Edits.join(found)
 
     def routes(self, row: Cells, limit: int) -> list[Edits]:
-        apart = differs(self._normal, row.values[0])
+        apart = differs(self._normal, row.values[0]) & self._judged
         counts: IntArray = apart.sum(axis=1)
         close = [r for r in np.argsort(counts, kind="stable")[:_ROUTES] if 1 < counts[r] <= limit]
         return [Edits.of(0, np.flatnonzero(apart[r]), self._normal[r, apart[r]]) for r in close]
 
-    def reason(self, row: Cells, edits: Edits) -> str:
-        return self._reasons.reason(row.values[0], partial(row.word, 0), edits)
+    def find(self, row: Cells, clues: Clues) -> Finding:
+        blame = Blame(self._facts, clues.whole._facts, self._focus, row, clues)
+        return blame.finding()
 
     def unheard_of(self, row: Cells) -> bool:
-        return any(self._reasons.unheard_of(*cell) for cell in enumerate(row.values[0]))
+        return any(
+            self._facts[j].unheard_of(row.values[0, j])
+            for j in np.flatnonzero(self._judged).tolist()
+        )
 
-    def change(self, row: Cells, part: int, value: float) -> Change:
-        old = row.word(0, part) or self._plain(part, row.values[0, part])
-        return Change(self._columns[part].name, old, self._plain(part, value))
-
-    def _plain(self, part: int, value: float) -> Value:
+    def change(self, row: Cells, part: int, value: float, spelled: bool = False) -> Change:
         column = self._columns[part]
-        if np.isnan(value):
-            return None
-        exact = column.role == "number" and np.isfinite(value)
-        return float(value) if exact else show(column, value)
+        value = self._facts[part].rounded(value) if spelled and np.isfinite(value) else value
+        old, new = (_plain(column, one, spelled) for one in (row.values[0, part], value))
+        return Change(column.name, row.word(0, part) or old, new)
+
+
+def _plain(column: Column, value: float, spelled: bool) -> Value:
+    if np.isnan(value):
+        return None
+    exact = column.role == "number" and np.isfinite(value) and column.unit not in numbers.CLOCKS
+    return float(value) if exact and not spelled else show(column, value)
 
 
 def _usual_values(column: Column, values: FloatArray) -> FloatArray:
@@ -154,3 +168,8 @@ def _usual_values(column: Column, values: FloatArray) -> FloatArray:
     else:
         choices = seen[np.argsort(-counts, kind="stable")[:_MAX_CATEGORIES]]
     return np.append(choices, np.nan) if np.isnan(values).any() else choices
+
+
+def _moved(own: float, dates: FloatArray) -> FloatArray:
+    """The dates, moved by whole weeks to lie near `own`, so that a repair stays in its week."""
+    return dates + 7 * np.round((own - dates) / 7) if np.isfinite(own) else dates

@@ -13,13 +13,14 @@ from oddone._files.spelling import Names
 from oddone._rows.protocols import Batch, Order
 from oddone._rows.table.column import Column
 from oddone._rows.table.converter import Converter
+from oddone._rows.table.focus import as_contexts, focus_of
 from oddone._rows.table.ordering import named_place, order_of
 from oddone._rows.table.roles import infer_columns
 from oddone._rows.table.rounding import Rounding
 from oddone._rows.table.rows import Cells
 from oddone._rows.table.times import cycles_of
 from oddone._text import among_names, listed, quoted
-from oddone.contracts import FloatArray, InputError
+from oddone.contracts import FloatArray, Focus, InputError
 
 
 @frozen(eq=False)
@@ -30,6 +31,7 @@ class Learned:
     batch: Batch
     classes: "pd.Series[Any] | None"
     order: Order
+    focus: Focus
 
 
 def learn_columns(table: Grid, roles: Mapping[str, Role]) -> Learned:
@@ -44,16 +46,20 @@ def learn_columns(table: Grid, roles: Mapping[str, Role]) -> Learned:
     given |= {table.place_of(name, "--ignore"): "ignored" for name in options.ignore}
     if label is not None:
         given[label] = "ignored"
-    frame = table.whole(given)
+    # Codes to compare within must keep their spelling, so they are read as words.
+    within = [table.place_of(name, "--within") for name in options.within]
+    frame = table.whole({**dict.fromkeys(within, "category"), **given})
     if not len(frame):
         raise InputError(f"There are no rows in {request.name}.")
-    columns = infer_columns(table, frame, given)
+    columns = infer_columns(table, frame, given | as_contexts(table, frame, given))
     places = {column.name: place for place, column in enumerate(columns)}
     batch = next(_typed(table, columns, places, [frame], len(frame)))
     values = cast(Cells, batch.rows).values
     columns = _with_values(columns, values, request)
     order = order_of(table, frame, columns, values, group, time)
-    return Learned(columns, batch, None if label is None else frame[label], order)
+    return Learned(
+        columns, batch, None if label is None else frame[label], order, focus_of(table, columns)
+    )
 
 
 def _with_values(

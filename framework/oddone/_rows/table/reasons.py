@@ -1,188 +1,226 @@
-"""A table row's reason: the odd value, the conditions that make it odd, and what is usual there."""
+"""A table row's reason: the odd value, the conditions that make it odd, and what is usual there.
+
+Each clause rests on the normal rows, so a value is accused only of what they show.
+"""
 
 import math
-from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
-from attrs import field, frozen
+from attrs import frozen
 
-from oddone._rows.conditions import Bits, Conditions, rarest_under, rarity, to_bits, to_mask
+from oddone._rows.conditions import rarity, to_bits, to_mask
 from oddone._rows.edits import Edits
+from oddone._rows.guide import Clues, Finding
 from oddone._rows.ranking import usual_range
-from oddone._rows.table.column import Column
-from oddone._rows.table.levels import FIRST_LEVEL, Span, finite, level_names, levels, readings_of
-from oddone._rows.table.rows import UNSEEN, differs
+from oddone._rows.table.facts import NormalCells
+from oddone._rows.table.levels import finite
+from oddone._rows.table.rows import UNSEEN, Cells, differs
 from oddone._rows.table.words import show
-from oddone._text import joined, short
-from oddone.contracts import FloatArray
+from oddone._text import counted, joined, short
+from oddone.contracts import FloatArray, Focus
 
-_BANDS = np.linspace(0, 1, 9)[1:-1]
-# Beyond this many columns, conditions are sought among the first only.
-_MAX_COLUMNS = 300
+_MOST_CLAUSES = 3
 
 
 @frozen(eq=False)
-class ColumnFacts:
-    """What is usual in one column."""
+class Blame:
+    """The search for one row's reason."""
 
-    column: Column
-    values: FloatArray
-    _sets: dict[float, tuple[Bits, str]] = field(factory=dict, init=False)
+    normal: NormalCells
+    whole: NormalCells
+    """All training rows. If it is not `normal`, the row is among them, and they give the counts."""
+    focus: Focus
+    row: Cells
+    clues: Clues
 
-    @cached_property
-    def numbers(self) -> FloatArray:
-        return np.sort(finite(self.values))
-
-    @cached_property
-    def span(self) -> Span:
-        return Span.of(self.numbers, self.column.role == "date")
-
-    @cached_property
-    def usual(self) -> tuple[float, float]:
-        return usual_range(self.numbers)
-
-    @cached_property
-    def _edges(self) -> FloatArray:
-        return np.unique(np.quantile(self.numbers, _BANDS)) if len(self.numbers) else self.numbers
-
-    def between(self, low: float, high: float) -> str:
-        if self.column.role == "date" and high - low > 7:
-            low, high = math.floor(low), math.floor(high)
-        if self.column.role == "number":
-            # Three digits of the range's width, so that 2001 to 2019 does not read 2000 to 2020.
-            digits = 2 - math.floor(math.log10(high - low)) if 0 < high - low < math.inf else 12
-            low, high = round(low, max(digits, 0)), round(high, max(digits, 0))
-        return " to ".join(dict.fromkeys([show(self.column, low), show(self.column, high)]))
-
-    def alike(self, value: float) -> tuple[Bits, str]:
-        """The normal rows that have this category, or a number in its band, and words for that."""
-        exact = self.column.role == "category" or math.isnan(value)
-        key = value if exact else float(self._band(value))
-        key = -math.inf if math.isnan(key) else key
-        if key not in self._sets:
-            mask = ~differs(self.values, value) if exact else self._band(self.values) == key
-            band = self.values[mask]
-            word = show(self.column, value) if exact or not len(band) else None
-            word = word or self.between(float(band.min()), float(band.max()))
-            words = "is blank" if math.isnan(value) else f"= {short(word)}"
-            self._sets[key] = to_bits(mask), f"{self.column.name} {words}"
-        return self._sets[key]
-
-    def rarest_cycle(self, value: float) -> tuple[Bits, str]:
-        """The normal rows with this date's weekday or hour, whichever is odder, in words too."""
-        found = []
-        for reading in readings_of(self.column):
-            seen, own = levels(self.values, reading), levels(np.array([value]), reading)[0]
-            name = level_names(self.column, reading)[own - FIRST_LEVEL]
-            words = {"weekday": f", a {name},", "hour": f", in the hour from {name[:5]},"}
-            usual = np.median(np.bincount(seen)[seen])
-            found.append(
-                (np.sum(seen == own) / usual, to_bits(seen == own), words.get(reading, ""))
-            )
-        return min(found, key=lambda one: one[0])[1:]
-
-    def _band(self, values: FloatArray | float) -> FloatArray:
-        # An edge is a band of its own, since many rows may sit on it.
-        both = self._edges.searchsorted(values, "left") + self._edges.searchsorted(values, "right")
-        return np.where(np.isnan(values), np.nan, both)
-
-
-@frozen(eq=False)
-class CellReasons:
-    columns: tuple[Column, ...]
-    normal: FloatArray
-    complete: bool
-
-    @cached_property
-    def _facts(self) -> list[ColumnFacts]:
-        return list(map(ColumnFacts, self.columns, np.ascontiguousarray(self.normal.T)))
-
-    @cached_property
-    def _everyone(self) -> Bits:
-        return to_bits(np.ones(len(self.normal), bool))
-
-    def reason(self, row: FloatArray, word: Callable[[int], str | None], edits: Edits) -> str:
-        """The cell whose change helps most; then one more, if it is beyond all that was seen."""
-        parts = list(dict.fromkeys([*np.flatnonzero(np.isinf(row)).tolist(), *edits.part.tolist()]))
-        if not parts:
-            return "no single value stands out"
-        first = parts[0]
-        better = edits.value[edits.part == first]
-        clause = self._alone(first, row[first], word(first)) or self._in_company(
-            row, first, better[0] if len(better) else np.nan
+    def finding(self) -> Finding:
+        first, clause = self._lead()
+        if first is None:
+            return Finding(clause, Edits.join([]))
+        clauses = {first: clause}
+        for part in self._also_odd():
+            if (
+                part not in clauses
+                and len(clauses) < _MOST_CLAUSES
+                and (more := self._evidence(part))
+            ):
+                clauses[part] = more
+        parts = list(clauses)
+        return Finding(
+            "; ".join(clauses.values()), Edits.of(0, parts, list(map(self._better, parts)))
         )
-        for part in parts[1:]:
-            if self.unheard_of(part, row[part]):
-                return "; ".join(filter(None, [clause, self._alone(part, row[part], word(part))]))
-        return clause
 
-    def unheard_of(self, part: int, value: float) -> bool:
-        facts = self._facts[part]
-        if facts.column.role == "category":
-            return value == UNSEEN
-        span = facts.span
-        return max(span.low - value, value - span.high) > span.spread / 4
+    def _lead(self) -> tuple[int | None, str]:
+        """The cell that opens the reason, and its clause."""
+        values, edits = self.row.values[0], self.clues.edits
+        leads = [
+            *np.flatnonzero(np.isinf(values)).tolist(),
+            *edits.part[: self.clues.leads].tolist(),
+        ]
+        if leads and not self.clues.by_share and not self._alone(leads[0]):
+            # Two extremes that go together, such as both delays of a flight, gain little from
+            # changing either one, so rescoring would blame a bystander.
+            leads[:0] = sorted(filter(self._is_far, self._judged), key=self._beyond, reverse=True)
+        for part in dict.fromkeys(leads):
+            if clause := self._evidence(part):
+                return part, clause
+        if not leads:
+            return None, "no single value stands out"
+        given = " and ".join(map(self._cell, self._given(leads[0]))) or "the rest of the row"
+        better = short(show(self.normal.columns[leads[0]], self._better(leads[0])))
+        return leads[
+            0
+        ], f"{self._cell(leads[0])} is unusual beside {given}; {better} would fit better"
 
-    def _alone(self, part: int, value: float, word: str | None) -> str | None:
+    def _also_odd(self) -> list[int]:
+        """The cells that look wrong to a judge of cells, and those beyond all that was seen."""
+        if (judged := self.clues.judged) is not None:
+            suspects = np.flatnonzero(judged.suspect[0] | np.isinf(self.row.values[0]))
+            return list(suspects[np.argsort(judged.p_values[0, suspects], kind="stable")].tolist())
+        parts = dict.fromkeys(
+            [
+                *self.clues.edits.part.tolist(),
+                *np.flatnonzero(np.isinf(self.row.values[0])).tolist(),
+            ]
+        )
+        return [part for part in parts if self.normal[part].unheard_of(self.row.values[0, part])]
+
+    @property
+    def _judged(self) -> list[int]:
+        return [j for j, column in enumerate(self.normal.columns) if self.focus.judges(column.name)]
+
+    def _beyond(self, part: int) -> float:
+        """How far a number lies outside its usual range, in widths of that range."""
+        facts, value = self.normal[part], self.row.values[0, part]
+        if facts.column.role != "number" or not len(facts.numbers):
+            return 0.0
+        low, high = facts.usual
+        return float(max(low - value, value - high) / (high - low)) if low < high else 0.0
+
+    def _is_far(self, part: int) -> bool:
+        return self._beyond(part) > 0.5
+
+    def _better(self, part: int) -> float:
+        """The value that would fit: a judge's suggestion, or else the most helpful edit's."""
+        edits, judged = self.clues.edits, self.clues.judged
+        if judged is not None and not math.isnan(value := judged.suggestions[0, part]):
+            return self.normal[part].rounded(value)
+        own = edits.value[edits.part == part]
+        return float(own[0]) if len(own) else self.normal[part].typical
+
+    def _given(self, part: int) -> list[int]:
+        """The columns within which the cell was judged."""
+        if within := [j for j, c in enumerate(self.normal.columns) if c.name in self.focus.within]:
+            return within
+        judged = self.clues.judged
+        return [int(judged.given[0, part])] if judged and judged.given[0, part] >= 0 else []
+
+    def _text(self, part: int) -> str:
+        column, value = self.normal.columns[part], self.row.values[0, part]
+        return short(self.row.word(0, part) or show(column, value))
+
+    def _cell(self, part: int) -> str:
+        blank = math.isnan(self.row.values[0, part])
+        return (
+            f"{self.normal.columns[part].name} {'is blank' if blank else f'= {self._text(part)}'}"
+        )
+
+    def _evidence(self, part: int) -> str | None:
+        if math.isinf(self.row.values[0, part]) or (self._is_far(part) and not self.focus.within):
+            return self._alone(part)
+        return self._in_context(part) or self._alone(part) or self._in_company(part)
+
+    def _alone(self, part: int) -> str | None:
         """What is wrong with a value, whatever the rest of the row."""
-        facts = self._facts[part]
-        name, role = facts.column.name, facts.column.role
-        text = short(word or show(facts.column, value))
+        facts, value, cell = self.normal[part], self.row.values[0, part], self._cell(part)
+        role = facts.column.role
         if math.isinf(value):
-            infinite = text.lower().lstrip("+-").startswith("inf")
-            return f"{name} = {text} is not a {'finite ' * infinite}{role}"
+            infinite = self._text(part).lower().lstrip("+-").startswith("inf")
+            return f"{cell} is not a {'finite ' * infinite}{role}"
         if role == "category" or math.isnan(value):
-            return f"{name} = {text} was never seen in training" if value == UNSEEN else None
+            return (
+                f"{cell} was never seen in training{self._offer(part)}" if value == UNSEEN else None
+            )
         if not len(facts.numbers):
-            return f"{name} = {text} is filled in, where normal rows are blank"
-        if (
-            role == "number"
-            and facts.span.other_sign(np.array(value))
-            and not self.unheard_of(part, value)
-        ):
-            sign, usual = "negative" if value < 0 else "positive", facts.between(*facts.usual)
-            return f"{name} = {text} is {sign}, against the usual {usual}"
+            return f"{cell} is filled in, where normal rows are blank"
         if role == "date" and facts.span.low <= value <= facts.span.high:
             return None
-        return self._outside(facts, value, *facts.usual)
+        if role == "number" and facts.span.other_sign(np.array(value)) and not self._is_far(part):
+            sign = "negative" if value < 0 else "positive"
+            return f"{cell} is {sign}, against the usual {facts.between(*facts.usual)}"
+        return self._outside(part, facts.numbers)
 
-    def _outside(self, facts: ColumnFacts, value: float, low: float, high: float) -> str | None:
+    def _offer(self, part: int) -> str:
+        """A judge's suggestion for a category that it suspects."""
+        judged = self.clues.judged
+        if not judged or not judged.suspect[0, part] or math.isnan(judged.suggestions[0, part]):
+            return ""
+        return f" (perhaps {short(show(self.normal.columns[part], self._better(part)))})"
+
+    def _outside(self, part: int, others: FloatArray) -> str | None:
+        facts, value = self.normal[part], self.row.values[0, part]
+        low, high = facts.usual if others is facts.numbers else usual_range(others)
         if (gap := max(low - value, value - high)) <= 0:
             return None
         sides = ("before", "after") if facts.column.role == "date" else ("below", "above")
         side = ("far " if gap > (high - low) / 2 else "") + sides[int(value > high)]
-        cell = f"{facts.column.name} = {show(facts.column, value)}"
-        return f"{cell} is {side} the usual {facts.between(low, high)}"
+        return f"{self._cell(part)} is {side} the usual {facts.between(low, high)}"
 
-    def _in_company(self, row: FloatArray, part: int, better: float) -> str:
-        facts, value = self._facts[part], row[part]
-        column = facts.column
-        cell = f"{column.name} = {short(show(column, value))}"
-        ordered = column.role == "number" and not np.isnan([value, better]).any()
-        if ordered:
-            target = to_bits(facts.values >= value if value > better else facts.values <= value)
-        elif column.role == "date" and not math.isnan(value):
+    def _in_context(self, part: int) -> str | None:
+        """What is usual among the rows that share the cells within which this one was judged."""
+        values, column = self.row.values[0], self.normal.columns[part]
+        if not (given := self._given(part)) or column.role == "date":
+            return None
+        masks, words = zip(*(self.whole[j].near(values[j]) for j in given), strict=True)
+        there, context = self.whole[part].values[np.all(masks, axis=0)], joined(words)
+        same = np.flatnonzero(~differs(there, values[part]))
+        others = there if self.whole is self.normal else np.delete(there, same[:1])
+        rows = "row" if self.whole.complete else "sampled row"
+        if column.role == "number" and not math.isnan(values[part]):
+            outside = len(others := finite(others)) and self._outside(part, others)
+            return f"{outside} for {context} ({counted(len(others), rows)})" if outside else None
+        if math.isnan(values[part]) and column.role == "number":
+            usual, count = "a number", len(finite(there))
+        else:
+            better = self._better(part)
+            usual, count = short(show(column, better)), int(np.sum(~differs(there, better)))
+        if 2 * count <= len(others) or len(same) >= count:
+            return None
+        share = f"{usual} in {count:,} of {counted(len(there), rows)}"
+        if (
+            len(same)
+            or values[part] == UNSEEN
+            or math.isnan(values[part])
+            or not self.whole.complete
+        ):
+            return f"{self._cell(part)}, where {context} has {share}"
+        return f"{self._cell(part)} never occurs with {context}, which has {share}"
+
+    def _in_company(self, part: int) -> str | None:
+        """Searches for the other cells beside which this one is rare."""
+        facts, row, cell = self.normal[part], self.row.values[0], self._cell(part)
+        value, role = row[part], facts.column.role
+        if role == "number" and not math.isnan(value):
+            return self._number_in_company(part)
+        if role == "date" and not math.isnan(value):
             target, words = facts.rarest_cycle(value)
             cell += words
         else:
             target = facts.alike(value)[0]
-        found, company = self._conditions(row, part, target)
-        if ordered and company:
-            there = finite(facts.values[to_mask(found.rows, len(facts.values))])
-            if len(there) and (outside := self._outside(facts, value, *usual_range(there))):
-                return f"{outside} where {company}"
-        if found.rare and not ordered:
-            cell = f"{column.name} is blank, which" if math.isnan(value) else cell
-            return f"{cell} {rarity(found, company and f'with {company}', self.complete, 'rows')}"
-        usual = short(show(column, better))
-        return f"{cell} does not fit the rest of the row; {usual} would fit better"
+        found, company = self.normal.conditions(row, part, target)
+        if not (found.rare and (company or role == "date" or facts.is_rare(found.hits))):
+            return None
+        cell += ", which" * math.isnan(value)
+        rare = rarity(found, company and f"with {company}", self.normal.complete, "rows")
+        return f"{cell} {rare}{self._offer(part)}"
 
-    def _conditions(self, row: FloatArray, part: int, target: Bits) -> tuple[Conditions, str]:
-        others = [
-            facts.alike(value)
-            for place, (facts, value) in enumerate(zip(self._facts, row.tolist(), strict=True))
-            if place != part and place < _MAX_COLUMNS and not math.isinf(value)
-        ]
-        found = rarest_under(target, np.array([bits for bits, _ in others]), self._everyone)
-        return found, joined([others[place][1] for place in found.chosen])
+    def _number_in_company(self, part: int) -> str | None:
+        facts, row = self.normal[part], self.row.values[0]
+        value, values = row[part], facts.values
+        if gap := facts.gap_around(value):
+            return f"{self._cell(part)} lies in a gap: no normal row is between {gap}"
+        target = to_bits(values <= value if value < self._better(part) else values >= value)
+        found, company = self.normal.conditions(row, part, target)
+        there = finite(values[to_mask(found.rows, len(values))])
+        outside = company and len(there) and self._outside(part, there)
+        return f"{outside} where {company}" if outside else None

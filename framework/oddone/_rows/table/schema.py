@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from oddone._files.options import Role
 from oddone._files.source import Grid, Source, Trained
@@ -23,14 +23,24 @@ from oddone._rows.table.rows import Cells
 from oddone._rows.table.table_view import TableEncoder
 from oddone._rows.table.words import show
 from oddone._saved import saved
-from oddone.contracts import BoolArray, Features, InputError, IntArray, Profile, Table, Transactions
+from oddone.contracts import (
+    BoolArray,
+    Features,
+    Focus,
+    InputError,
+    IntArray,
+    Profile,
+    Table,
+    Transactions,
+)
 
 
-@saved("table-schema", "columns")
+@saved("table-schema", "columns focus")
 @frozen
 class TableSchema:
     columns: tuple[Column, ...]
     """All of the training file's. The label column is "ignored"."""
+    focus: Focus = field(factory=Focus)
 
     name: ClassVar[str] = "table"
     parts: ClassVar[str] = "values"
@@ -44,7 +54,9 @@ class TableSchema:
             return None
         learned = learn_columns(source, roles)
         labelled = read_labels(source.request, len(learned.batch), labels, learned.classes)
-        return Training(cls(learned.columns), learned.batch, *labelled, learned.order)
+        return Training(
+            cls(learned.columns, learned.focus), learned.batch, *labelled, learned.order
+        )
 
     @cached_property
     def modelled(self) -> tuple[Column, ...]:
@@ -54,6 +66,10 @@ class TableSchema:
     @property
     def roles(self) -> dict[str, Role]:
         return {column.name: column.role for column in self.columns}
+
+    @property
+    def part_names(self) -> list[str]:
+        return [column.name for column in self.modelled]
 
     @cached_property
     def trained(self) -> Trained:
@@ -79,13 +95,14 @@ class TableSchema:
             two_valued=sum(
                 not len(v) or bool(((v == v.min()) | (v == v.max())).all()) for v in numbers
             ),
+            focused=self.focus != Focus(),
             categories=len(columns) - len(numbers),
             items=sum(len(level_names(c, reading)) for c in columns for reading in readings_of(c)),
             features=CellFeatures.fit(columns, rows, ~rows.broken(), EncodeOptions()).width,
         )
 
     def gross(self, rows: Cells, dirty: bool) -> IntArray:
-        return gross_cells(self.modelled, rows, dirty)
+        return gross_cells(self.modelled, self.focus, rows, dirty)
 
     def encoder(
         self,
@@ -101,10 +118,14 @@ class TableSchema:
         places = variation.choose(len(columns), np.random.default_rng(variation.seed))
         if view is Features:
             return CellFeatures.fit(columns, rows, normal, options, places)
-        return TableEncoder(tuple(columns[place] for place in places), places)
+        asked = [
+            p for p, c in enumerate(columns) if c.name in self.focus.columns + self.focus.within
+        ]
+        places = np.union1d(places, asked).astype(int)
+        return TableEncoder(tuple(columns[place] for place in places), places, self.focus)
 
     def guide(self, usual: Usual) -> CellGuide:
-        return CellGuide(self.modelled, usual.rows.values, usual.complete)
+        return CellGuide(self.modelled, self.focus, usual.rows.values, usual.complete)
 
     def spell(self, row: Cells) -> list[tuple[str, str]]:
         cells = enumerate(zip(self.modelled, row.values[0].tolist(), strict=True))

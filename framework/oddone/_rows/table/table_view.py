@@ -9,15 +9,16 @@ from oddone._rows.protocols import Encoded
 from oddone._rows.table.column import Column
 from oddone._rows.table.rows import UNSEEN, Cells
 from oddone._saved import saved
-from oddone.contracts import FloatArray, IntArray, Table, TableColumn
+from oddone.contracts import FloatArray, Focus, IntArray, Table, TableColumn
 
 
-@saved("table-view", "columns places")
+@saved("table-view", "columns places focus")
 @frozen(eq=False)
 class TableEncoder:
     columns: tuple[Column, ...]
     places: IntArray
     """Where those columns are in `Cells`. A member of an ensemble sees only some."""
+    focus: Focus
 
     @property
     def width(self) -> int:
@@ -25,7 +26,9 @@ class TableEncoder:
 
     def encode(self, rows: Cells) -> Encoded:
         pairs = zip(self.columns, self.places, strict=True)
-        return Encoded(Table(tuple(_column(column, rows, place) for column, place in pairs)))
+        return Encoded(
+            Table(tuple(_column(column, rows, place) for column, place in pairs), focus=self.focus)
+        )
 
     def losses(self, schema: object) -> list[str]:
         return []

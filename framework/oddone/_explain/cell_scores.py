@@ -1,0 +1,75 @@
+"""Every cell's score, and the list of the cells that look wrong."""
+
+import numpy as np
+import pandas as pd
+
+from oddone._explain.findings import findings
+from oddone._model.verdicts import Verdicts
+from oddone._rows.edits import Edits
+from oddone.contracts import FloatArray, InputError
+
+CELL_COLUMNS = ("row", "column", "value", "suggestion", "p_value")
+# Rescoring makes a copy of the row for each of its cells. This bounds the numbers in the copies.
+_COPIED_CELLS = 5_000_000
+
+
+def cell_scores(verdicts: Verdicts) -> pd.DataFrame:
+    """What each cell adds to its row's score: its share, or else what replacing it would save."""
+    model, rows = verdicts.fitted, verdicts.batch.rows
+    if not (names := model.schema.part_names):
+        raise InputError(
+            f"Cell scores need a table, but the model was fitted on {model.schema.name}."
+        )
+    shares = [
+        detector.weight / detector.spread * own
+        for detector in model.blend.detectors
+        if (own := detector.part_shares(rows)) is not None
+    ]
+    scores = np.reshape(
+        np.sum(shares, axis=0) if shares else _savings(verdicts), (len(rows), len(names))
+    )
+    flagged = np.flatnonzero(verdicts.flags)
+    for row, finding in zip(flagged, findings(verdicts, flagged), strict=True):
+        # The reason may come from another detector of the blend. Its cell still comes first.
+        for part in finding.edits.part[:1]:
+            if scores[row].argmax() != part:
+                scores[row, part] = np.nextafter(scores[row].max(), np.inf)
+    return pd.DataFrame(scores, verdicts.batch.identifiers.index, list(names))
+
+
+def _savings(verdicts: Verdicts) -> FloatArray:
+    model, rows, saved = verdicts.fitted, verdicts.batch.rows, [np.empty(0)]
+    size = max(1, _COPIED_CELLS // len(model.schema.part_names) ** 2)
+    for start in range(0, len(rows), size):
+        some = rows.take(np.arange(start, min(start + size, len(rows))))
+        edits = model.guide.replacements(some)
+        saved.append(verdicts.scores[start + edits.row] - model.blend.score(some.edited(edits)))
+    return np.maximum(np.concatenate(saved), 0)
+
+
+def suspect_cells(verdicts: Verdicts) -> pd.DataFrame:
+    """The parts that the reasons of flagged rows name, and any that a judge of cells suspects."""
+    rows, lines = verdicts.batch.rows, []
+    p_values, flags = verdicts.p_values, verdicts.flags
+    for model, own in verdicts.by_judge(np.arange(len(rows))):
+        judged = model.blend.judge_cells(rows.take(own))
+        named = dict(
+            zip(own[flags[own]].tolist(), findings(verdicts, own[flags[own]]), strict=True)
+        )
+        wanted = flags[own] | judged.suspect.any(axis=1) if judged else flags[own]
+        for place, row in zip(np.flatnonzero(wanted), own[wanted].tolist(), strict=True):
+            edits = [named[row].edits] if row in named else []
+            if judged:
+                parts = np.setdiff1d(np.flatnonzero(judged.suspect[place]), Edits.join(edits).part)
+                edits.append(Edits.of(0, parts, judged.suggestions[place, parts]))
+            one, marked = rows.take(np.array([row])), Edits.join(edits)
+            for part, value in zip(marked.part.tolist(), marked.value.tolist(), strict=True):
+                change = model.guide.change(one, part, value, spelled=True)
+                p_value = judged.p_values[place, part] if judged else p_values[row]
+                lines.append(
+                    (verdicts.batch.start + row + 1, change.column, change.old, change.new, p_value)
+                )
+    table = pd.DataFrame(lines, columns=CELL_COLUMNS, dtype=object).astype(
+        {"row": int, "p_value": float}
+    )
+    return table.sort_values("row", kind="stable")

@@ -1,0 +1,98 @@
+"""Which parts make a row odd. Its reason, its marked cells and its repair all start from these."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import attrs
+import numpy as np
+
+from oddone._model.blend import Detector
+from oddone._model.fitted import Fitted
+from oddone._model.verdicts import Verdicts
+from oddone._rows.edits import Edits
+from oddone._rows.guide import Clues, Finding, Guide
+from oddone._rows.hashing import row_keys
+from oddone._rows.protocols import Rows
+from oddone.contracts import BoolArray, CellVerdicts, IntArray
+
+_BATCH = 2_000
+# The edits that the whole blend rescores, to find one that clears the row by itself.
+_FINALISTS = 4
+# A row that scores no higher than this share of the normal rows has nothing to explain.
+_ORDINARY = 0.1
+
+
+def findings(verdicts: Verdicts, rows: IntArray) -> list[Finding]:
+    """One for each of the rows, from the detector that adds most to its score."""
+    p_values, twins = verdicts.p_values, _first_twins(verdicts, rows)
+    firsts = np.unique(twins)
+    ordinary = firsts[~verdicts.flags[firsts] & (p_values[firsts] > _ORDINARY)]
+    found = {
+        row: Finding(
+            f"the row is ordinary: {p_values[row]:.0%} of normal rows score as high", Edits.join([])
+        )
+        for row in ordinary.tolist()
+    }
+    for model, judged in verdicts.by_judge(np.setdiff1d(firsts, ordinary)):
+        loudest = verdicts.shares[:, judged].argmax(axis=0)
+        for number, detector in enumerate(model.blend.detectors):
+            alarmed = judged[loudest == number]
+            for start in range(0, len(alarmed), _BATCH):
+                some = alarmed[start : start + _BATCH]
+                own = _find(model, verdicts.fitted.guide, detector, verdicts.batch.rows.take(some))
+                found.update(zip(some.tolist(), own, strict=True))
+    return [found[twin] for twin in twins.tolist()]
+
+
+def _find(model: Fitted, whole: Guide, detector: Detector, rows: Rows) -> Iterator[Finding]:
+    guide, judged = model.guide, model.blend.judge_cells(rows)
+    if (shares := detector.part_shares(rows)) is not None:
+        edits = guide.replacements(rows)
+        edits = edits.take(np.lexsort((-shares, edits.row)))
+        leading = _ranks(edits) == 0
+    else:
+        edits, leading = _by_rescoring(model, detector, rows)
+    bounds = np.searchsorted(edits.row, np.arange(len(rows) + 1))
+    for row, (start, stop) in enumerate(pairwise(bounds)):
+        own = judged and CellVerdicts(
+            *(part[row : row + 1] for part in attrs.astuple(judged, recurse=False))
+        )
+        leads = int(leading[start:stop].sum())
+        clues = Clues(edits.take(slice(start, stop)), leads, shares is not None, own, whole)
+        yield guide.find(rows.take(np.array([row])), clues)
+
+
+def _by_rescoring(model: Fitted, detector: Detector, rows: Rows) -> tuple[Edits, BoolArray]:
+    """Each row's likely edits, the most helpful first, and which help half as much as its best."""
+    edits = model.guide.likely_edits(rows)
+    # Rounded, so that the last bits of a matrix product break no tie.
+    scores = detector.raw(rows.edited(edits)).astype(np.float32)
+    order = np.lexsort((scores, edits.row))
+    edits, gains = (
+        edits.take(order),
+        detector.raw(rows).astype(np.float32)[edits.row[order]] - scores[order],
+    )
+    ranks = _ranks(edits)
+    leading = (ranks == 0) | (2 * gains >= gains[np.arange(len(ranks)) - ranks])
+    clears = np.zeros(len(edits), bool)
+    if len(model.blend.detectors) > 1:
+        finalists = np.flatnonzero(leading & (ranks < _FINALISTS))
+        clears[finalists] = ~model.threshold.flags(
+            model.blend.score(rows.edited(edits.take(finalists)))
+        )
+    order = np.lexsort((~clears, edits.row))
+    return edits.take(order), leading[order]
+
+
+def _ranks(edits: Edits) -> IntArray:
+    """Each edit's place among those of its row."""
+    return np.asarray(np.arange(len(edits)) - np.searchsorted(edits.row, edits.row))
+
+
+def _first_twins(verdicts: Verdicts, rows: IntArray) -> IntArray:
+    """For each of the rows, the first among them that must get the same reason."""
+    typed = verdicts.batch.rows.take(rows)
+    hashes = row_keys(typed.part_keys(), typed.lengths())
+    keys = zip(verdicts.judge_of[rows].tolist(), hashes.tolist(), strict=True)
+    firsts: dict[object, int] = {}
+    return np.array(list(map(firsts.setdefault, keys, rows.tolist())), int)

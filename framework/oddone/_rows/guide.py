@@ -1,0 +1,58 @@
+"""What explanations ask of a row kind."""
+
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from oddone._rows.edits import Change, Edits
+from oddone.contracts import CellVerdicts
+
+OwnRows: TypeAlias = Any
+"""Rows of the kind that is asked, which may use what its own class adds to `Rows`."""
+
+
+class Clues(NamedTuple):
+    """What the detectors say of one row."""
+
+    edits: Edits
+    """Changes to the row, the most helpful first."""
+    leads: int
+    """How many of those help enough to open the reason."""
+    by_share: bool
+    """Whether the detector's own shares gave that order, which the reason must then keep."""
+    judged: CellVerdicts | None
+    """Of this row alone, if a detector judges cells."""
+    whole: Any
+    """The guide to all training rows. It is another than the one asked if the row is among them."""
+
+
+class Finding(NamedTuple):
+    reason: str
+    edits: Edits
+    """The parts that the reason names, in its order, each with the value that would fit."""
+
+
+class Guide(Protocol):
+    """Normal rows, as a guide to changes and reasons. A `row` is Rows of length 1."""
+
+    def likely_edits(self, rows: OwnRows) -> Edits:
+        """For each row in turn, a few changes among which its oddest part should be."""
+
+    def replacements(self, rows: OwnRows) -> Edits:
+        """For each part of each row in turn, the change that would make it usual."""
+
+    def all_edits(self, row: OwnRows) -> Edits:
+        """Every single change worth trying."""
+
+    def swaps(self, row: OwnRows, place: int) -> Edits:
+        """The part at that place, replaced by each other value that it could take."""
+
+    def routes(self, row: OwnRows, limit: int) -> list[Edits]:
+        """The changes that turn the row into each normal row within `limit` changes of it."""
+
+    def find(self, row: OwnRows, clues: Clues) -> Finding:
+        """Choose the parts to blame, and say why in one line."""
+
+    def unheard_of(self, row: OwnRows) -> bool:
+        """Whether the row holds a value beyond all that normal rows have."""
+
+    def change(self, row: OwnRows, part: int, value: float, spelled: bool = False) -> Change:
+        """An edit in the file's own words. Numbers stay numbers, unless `spelled`."""
