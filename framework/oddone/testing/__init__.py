@@ -33,7 +33,7 @@ def checks(component: object, *, kind: str) -> list[Callable[[], None]]:
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
     if isinstance(component, type):
         raise TypeError(f"checks takes an instance: pass {component.__name__}(), not the class")
-    views = views_of(type(component))
+    views = views_of(type(component)) if hasattr(component, "fit") else ()
     suites: list[Suite] = (
         [TableSuite(component, kind)] if Table in views and KINDS[kind].scores else []
     )
