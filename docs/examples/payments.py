@@ -69,11 +69,11 @@ def plant(rows: list[dict[str, object]]) -> None:
         return next(row for row in busy if row["trade"] == trade)
 
     # A courier's bill that would suit a software vendor.
-    first(100, "couriers")["amount"] = 1_240.0
+    first(50, "couriers")["amount"] = 1_240.0
     # A caterer booked to the hardware account.
-    first(250, "catering")["account"] = "6600"
+    first(150, "catering")["account"] = "6600"
     # A typing error.
-    slip = first(400, "repairs")
+    slip = first(250, "repairs")
     slip["city"] = str(slip["city"])[:2] + str(slip["city"])[3:]
 
 

@@ -13,6 +13,7 @@ from oddone.contracts import BoolArray, FloatArray, Focus, IntArray
 _FEWEST_ROWS = 20
 # A code such as -999 may fill this share of a column, and still be no measurement.
 _SENTINEL_SHARE = 0.05
+_FEWEST_FOR_A_CUSTOM = 10
 
 
 @frozen
@@ -36,12 +37,15 @@ def gross_cells(columns: Sequence[Column], focus: Focus, rows: Cells, dirty: boo
     """The column of each row's gross value, or NO_PART."""
     gross, readable = np.full(len(rows), NO_PART), ~rows.broken()
     ordered = [p for p, c in enumerate(columns) if c.role != "category" and focus.judges(c.name)]
+    categories = [rows.values[:, p] for p, c in enumerate(columns) if c.role == "category"]
     for rule in _IN_DIRTY_ROWS if dirty else _IN_NORMAL_ROWS:
         found, rest = gross.copy(), readable & (gross == NO_PART)
         for place in ordered:
             kept = np.flatnonzero(rest & np.isfinite(rows.values[:, place]))
             if len(kept) >= _FEWEST_ROWS:
-                found[kept[_beyond_a_gap(rows.values[kept, place], rule)]] = place
+                far = kept[_beyond_a_gap(rows.values[kept, place], rule)]
+                if not any(_is_custom_of_a_level(column, far) for column in categories):
+                    found[far] = place
         # In a wide, heavy-tailed table most rows have some far cell, and then none is special.
         if np.count_nonzero(found != gross) <= max(1, len(rows) // 10):
             gross = found
@@ -61,3 +65,13 @@ def _beyond_a_gap(values: FloatArray, rule: _Rule) -> BoolArray:
     sentinels = repeats if repeats <= _SENTINEL_SHARE * len(values) else 0
     gaps[: -max(1, sentinels, int(rule.share * len(values)))] = False
     return np.asarray(distances > (ranked[gaps.argmax()] if gaps.any() else np.inf))
+
+
+
+def _is_custom_of_a_level(levels: FloatArray, far: IntArray) -> bool:
+    """Whether far values are simply what one category has, as with one state's allowance."""
+    if len(far) < _FEWEST_FOR_A_CUSTOM:
+        return False
+    kinds, counts = np.unique(levels[far], return_counts=True)
+    level_rows = np.count_nonzero(levels == kinds[counts.argmax()])
+    return bool(counts.max() >= 0.9 * len(far) and counts.max() >= 0.2 * level_rows > 0)
