@@ -10,6 +10,7 @@ from oddone._cli import main
 
 NAMED_RECIPES = (
     "auto",
+    "cells",
     "oc3",
     "svdd",
     "nndd",

@@ -72,8 +72,6 @@ def _with_labels(profile: Profile, detectors: list[Table]) -> list[Table]:
     return [forest, *(d | {"weight": round(d["weight"] * rest, 2)} for d in detectors)]
 
 
-
-
 def _rows(profile: Profile, cells: int) -> int:
     """A round `max_rows` that holds about this many numbers."""
     return min(max(round(cells // max(profile.features, 1), -3), 3_000), 30_000)

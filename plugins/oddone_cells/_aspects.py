@@ -1,0 +1,177 @@
+"""The aspects of a column: the ways of reading its cells as symbols, to count or to condition on."""
+
+import re
+import zlib
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
+from oddone_cells._arrays import find, is_ascending, pick, quantiles, require
+
+Kind = Literal["value", "shape", "template", "zone", "bin", "weekday", "hour", "presence"]
+BLANK, _STRAY = -1, -2
+
+# As a context, a number is cut finely for sharp links, and coarsely for pairs and small tables.
+_BINS = (32, 6)
+# A number with so few values, each repeated so often on average, is also a category.
+_FEW_VALUES, _REPEATS = 32, 8
+# A number is a context by its exact value if each is repeated so often, as a route's distance is.
+_EXACT_REPEATS = 20
+# A value with this share of its column, as 0 often has, would swamp the spread of the others.
+_SPIKE = 0.3
+# A gap is wide if it spans this share of the range, and this many of the spacings beside it.
+_GAP_SHARE, _GAP_SPACINGS = 0.1, 10
+_LETTERS, _DIGITS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*"), re.compile(r"\d+")
+
+
+def shape_of(spelling: str) -> str:
+    """Words become `a` and runs of digits `9`, so "12 Elm St." has the shape "9 a."."""
+    return _DIGITS.sub("9", _LETTERS.sub("a", spelling))
+
+
+def template_of(spelling: str) -> str:
+    """Only the digits are blurred, so "12 oz" and "16 oz" have one template."""
+    return _DIGITS.sub("9", spelling)
+
+
+_FORMS: dict[Kind, Callable[[str], str]] = {"shape": shape_of, "template": template_of}
+
+
+@frozen(eq=False)
+class Aspect:
+    """One reading of a column. A blank is a symbol like any other."""
+
+    column: int
+    kind: Kind
+    edges: FloatArray = field(factory=lambda: np.empty(0))
+    """Where each zone or bin of a number ends and the next begins."""
+    points: FloatArray = field(factory=lambda: np.empty(0))
+    """The numbers that are each a zone of their own."""
+    known: IntArray = field(factory=lambda: np.empty(0, np.int64))
+    """The readings that training had. A symbol is a place among them."""
+
+    def __attrs_post_init__(self) -> None:
+        require(
+            is_ascending(self.edges, "f")
+            and is_ascending(self.points, "f")
+            and is_ascending(self.known, "i"),
+            "an aspect's edges, points and readings must ascend",
+        )
+
+    @property
+    def is_form(self) -> bool:
+        """Whether it tells how a category is spelled, and not which it is."""
+        return self.kind in _FORMS
+
+    def symbols(self, column: TableColumn) -> IntArray:
+        return find(self.known, self.readings(column))
+
+    def readings(self, column: TableColumn) -> IntArray:
+        finite = np.isfinite(column.values)
+        readings = np.where(np.isnan(column.values), BLANK, _STRAY)
+        readings[finite] = self._read(evolve(column, values=column.values[finite]))
+        return readings
+
+    def is_blank(self, symbols: IntArray) -> BoolArray:
+        return np.asarray(pick(self.known, symbols) == BLANK)
+
+    def values(self, symbols: IntArray) -> FloatArray:
+        """The cell that each symbol stands for, or NaN if it stands for many or for a blank."""
+        readings = pick(self.known, symbols, BLANK)
+        if self.kind == "value":
+            return np.where(readings >= 0, readings, np.nan)
+        is_point = (readings >= 0) & (readings < len(self.points))
+        return pick(self.points, np.where(is_point, readings, -1), np.nan)
+
+    def _read(self, column: TableColumn) -> IntArray | FloatArray:
+        match self.kind:
+            case "value":
+                return column.values
+            case "shape" | "template":
+                places, rows = np.unique(column.values.astype(np.int64), return_inverse=True)
+                shapes = (_FORMS[self.kind](column.categories[place]) for place in places)
+                sums = [zlib.crc32(shape.encode(errors="replace")) for shape in shapes]
+                return np.array(sums, np.int64)[rows]
+            case "weekday":
+                return column.weekdays()
+            case "hour":
+                return np.floor(column.hours())
+            case "presence":
+                return np.zeros(len(column.values))
+        stretch = len(self.points) + np.searchsorted(self.edges, column.values)
+        point = point_of(self.points, column.values)
+        return np.where(point >= 0, point, stretch)
+
+
+def point_of(points: FloatArray, values: FloatArray) -> IntArray:
+    """The point that each value equals, to the precision of a float32, or -1."""
+    if not len(points):
+        return np.full(len(values), -1)
+    nearest = np.searchsorted(points[:-1] / 2 + points[1:] / 2, values)
+    same = np.abs(values / 2 - points[nearest] / 2) <= 6e-8 * np.abs(points[nearest])
+    return np.where(same, nearest, -1)
+
+
+def aspects_of(place: int, column: TableColumn, weights: FloatArray) -> list[Aspect]:
+    """All but bins are judged, and all but forms are contexts."""
+    if column.role == "category":
+        value, shape, template = (_aspect(place, kind, column) for kind in ("value", *_FORMS))
+        # A form with nearly as many symbols as the finer or the coarser one says nothing new.
+        shaped = 2 * len(shape.known) <= len(value.known)
+        templated = len(shape.known) < len(template.known) <= len(value.known) / 3
+        return [value, *[shape] * shaped, *[template] * templated]
+    if column.role == "date":
+        kinds: tuple[Kind, ...] = column.cycles or ("presence",)
+        return [_aspect(place, kind, column) for kind in kinds]
+    finite = np.isfinite(column.values)
+    aspects = _number_aspects(place, column.values[finite], weights[finite])
+    return [evolve(aspect, known=np.unique(aspect.readings(column))) for aspect in aspects]
+
+
+def _aspect(place: int, kind: Kind, column: TableColumn) -> Aspect:
+    return Aspect(place, kind, known=np.unique(Aspect(place, kind).readings(column)))
+
+
+def spikes(values: FloatArray, weights: FloatArray) -> FloatArray:
+    """The values that hold much of a column which otherwise varies freely."""
+    distinct, places = np.unique(values, return_inverse=True)
+    if len(distinct) <= _FEW_VALUES:
+        return np.empty(0)
+    return np.asarray(distinct[np.bincount(places, weights) >= _SPIKE * weights.sum()])
+
+
+def _number_aspects(place: int, values: FloatArray, weights: FloatArray) -> list[Aspect]:
+    distinct = np.unique(values)
+    if not len(distinct):
+        return [Aspect(place, "presence")]
+    few = len(distinct) <= min(_FEW_VALUES, len(values) / _REPEATS)
+    points = distinct if few else spikes(values, weights)
+    aspects = [Aspect(place, "zone", _zone_edges(distinct), points)]
+    for bins in _BINS:
+        if len(distinct) > bins or not (few or aspects[1:]):
+            edges = np.unique(quantiles(values, weights, np.arange(1, bins) / bins))
+            aspects.append(Aspect(place, "bin", edges))
+    if _FEW_VALUES < len(distinct) <= len(values) / _EXACT_REPEATS:
+        aspects.append(Aspect(place, "bin", np.unique(distinct[:-1] / 2 + distinct[1:] / 2)))
+    return aspects
+
+
+def _zone_edges(distinct: FloatArray) -> FloatArray:
+    """Edges that make a zone of each wide gap, and of the sign that the column lacks."""
+    edges = [np.empty(0)]
+    if distinct[0] >= 0:
+        edges.append(np.array([-np.finfo(float).tiny]))
+    elif distinct[-1] <= 0:
+        edges.append(np.zeros(1))
+    halves = distinct / 2  # Whole differences could overflow.
+    gaps = np.diff(halves)
+    for at in np.flatnonzero(gaps > _GAP_SHARE * (halves[-1] - halves[0])):
+        below, above = halves[max(at - _GAP_SPACINGS, 0) : at + 1], halves[at + 1 :]
+        # A tail thins out by degrees, so both banks must be dense beside the gap.
+        banks = np.ptp(below), np.ptp(above[: _GAP_SPACINGS + 1])
+        if len(distinct) > 2 * _GAP_SPACINGS and gaps[at] > 2 * max(banks):
+            edges.append(distinct[at : at + 2] + np.array([0.4, -0.4]) * gaps[at])
+    return np.unique(np.concatenate(edges))

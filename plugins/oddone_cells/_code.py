@@ -1,0 +1,144 @@
+"""A fitted `cells` code: from the oddness of cells to a row's score, and to the cell to blame."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import field, frozen
+
+from oddone.contracts import CellVerdicts, FloatArray, IntArray, Table
+from oddone_cells._arrays import UNKNOWN, are_positive, pick, require
+from oddone_cells._aspects import Aspect
+from oddone_cells._column import ColumnCode
+from oddone_cells._verdicts import Cut
+
+
+@frozen(eq=False)
+class CellCode:
+    """A cell's oddness is the bits saved by coding it as an error, and not by its contexts."""
+
+    width: int
+    aspects: tuple[Aspect, ...]
+    columns: tuple[ColumnCode, ...]
+    """Those that are judged."""
+    cut: Cut = field(factory=Cut)
+    odd: float = 1.5
+    """The oddness from which a cell may be blamed for the oddness of others."""
+    accused: int = 3
+    """How many of a row's odd cells are tried as its culprit."""
+    margin: float = 0.5
+    """The bits by which a later one must explain the row better than the first."""
+
+    def __attrs_post_init__(self) -> None:
+        read = [code.aspect for column in self.columns for code in column.codes]
+        read += [aspect for column in self.columns for aspect in column.given]
+        places = [column.place for column in self.columns] + [a.column for a in self.aspects]
+        require(
+            all(0 <= aspect < len(self.aspects) for aspect in read)
+            and all(0 <= place < self.width for place in places),
+            "a code refers to a column or an aspect that it lacks",
+        )
+        require(
+            all(
+                len(code.counts) == len(self.aspects[code.aspect].known)
+                for column in self.columns
+                for code in column.codes
+            ),
+            "a code must count each symbol of its aspect",
+        )
+        require(are_positive([self.odd, self.accused, self.margin]), "constants must be positive")
+
+    def bits(self, table: Table) -> FloatArray:
+        """log2(1 + the sum of 2^oddness): the evidence that one of the row's cells is wrong."""
+        symbols = self._symbols(table)
+        return _row_bits(self._oddness(table, np.arange(len(table)), symbols, symbols))
+
+    def shares(self, table: Table) -> FloatArray:
+        """The row's bits, dealt to its cells by the oddness that no other cell accounts for."""
+        symbols = self._symbols(table)
+        plain = self._oddness(table, np.arange(len(table)), symbols, symbols)
+        costs = self._costs(self._blame(table, symbols, plain)[0])
+        totals = np.maximum(costs.sum(axis=1), np.finfo(float).tiny)
+        return np.asarray(costs / totals[:, None] * _row_bits(plain)[:, None])
+
+    def judge_cells(self, table: Table) -> CellVerdicts:
+        symbols = self._symbols(table)
+        plain = self._oddness(table, np.arange(len(table)), symbols, symbols)
+        oddness, culprits = self._blame(table, symbols, plain)
+        contexts, shape = self._hiding(symbols, culprits), oddness.shape
+        verdicts = CellVerdicts(
+            np.ones(shape), np.zeros(shape, bool), np.full(shape, np.nan), np.full(shape, UNKNOWN)
+        )
+        for code in self.columns:
+            at = code.place
+            found = self.cut.judge(code, table.columns[at], self.aspects, symbols, contexts)
+            verdicts.p_values[:, at] = code.tail.p_values(oddness[:, at])
+            # Hiding the culprit may clear a cell, but never accuses one that its row explains.
+            verdicts.suspect[:, at] = found.suspect & (plain[:, at] > 0)
+            verdicts.suggestions[:, at] = found.suggestions
+            verdicts.given[:, at] = pick(self._column_of, found.given, UNKNOWN)
+        return verdicts
+
+    def _symbols(self, table: Table) -> list[IntArray]:
+        return [aspect.symbols(table.columns[aspect.column]) for aspect in self.aspects]
+
+    def _hiding(self, symbols: Sequence[IntArray], columns: IntArray) -> list[IntArray]:
+        """The symbols with one column of each row unknown, so that its contexts back off."""
+        pairs = zip(self._column_of, symbols, strict=True)
+        return [np.where(columns == column, UNKNOWN, line) for column, line in pairs]
+
+    def _oddness(
+        self, table: Table, rows: IntArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
+    ) -> FloatArray:
+        oddness = np.full((len(rows), self.width), -np.inf)
+        for code in self.columns:
+            values = table.columns[code.place].values[rows]
+            oddness[:, code.place] = code.oddness(values, own, contexts).max(axis=0)
+        return oddness
+
+    def _costs(self, oddness: FloatArray) -> FloatArray:
+        """Next to nothing for an ordinary cell, and a bit for each bit of an odd one."""
+        return np.asarray(np.logaddexp2(0, 2 * (oddness - self.odd)) / 2)
+
+    def _blame(
+        self, table: Table, symbols: Sequence[IntArray], plain: FloatArray
+    ) -> tuple[FloatArray, IntArray]:
+        """Each cell's oddness with its row's culprit hidden, and the culprit's column.
+
+        One wrong cell makes odd the cells that it is a context of. The culprit is the odd cell
+        without which the rest of its row is the most ordinary.
+        """
+        oddness, culprits = plain.copy(), np.full(len(plain), UNKNOWN)
+        rows = np.flatnonzero((plain > self.odd).sum(axis=1) > 1)
+        if not len(rows):
+            return oddness, culprits
+        own, before = [line[rows] for line in symbols], plain[rows]
+        least, each = np.full(len(rows), np.inf), np.arange(len(rows))
+        for accused in self._accused(before).T:
+            after = np.minimum(before, self._oddness(table, rows, own, self._hiding(own, accused)))
+            after[each, accused] = -np.inf
+            left = self._costs(after).sum(axis=1)
+            better = (left < least - self.margin) & (before[each, accused] > self.odd)
+            after[each, accused] = before[each, accused]
+            oddness[rows[better]], culprits[rows[better]] = after[better], accused[better]
+            least[better] = left[better]
+        return oddness, culprits
+
+    def _accused(self, oddness: FloatArray) -> IntArray:
+        """For each row, the odd cells that could account for the most, the oddest of them first."""
+        costs = self._costs(oddness)
+        reach = costs.copy()
+        for code in self.columns:
+            reach[:, np.unique(self._column_of[list(code.given)])] += costs[:, [code.place]]
+        reach[oddness <= self.odd] = -1
+        accused = np.argsort(-reach, axis=1, kind="stable")[:, : self.accused]
+        order = np.argsort(-np.take_along_axis(oddness, accused, 1), axis=1, kind="stable")
+        return np.take_along_axis(accused, order, 1)
+
+    @cached_property
+    def _column_of(self) -> IntArray:
+        return np.array([aspect.column for aspect in self.aspects], np.int64)
+
+
+def _row_bits(oddness: FloatArray) -> FloatArray:
+    return np.asarray(np.logaddexp2.reduce(oddness, axis=1, initial=0))

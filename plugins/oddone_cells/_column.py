@@ -1,0 +1,82 @@
+"""The code of one column: how odd each of its cells is."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from attrs import frozen
+
+from oddone.contracts import FloatArray, IntArray
+from oddone_cells._arrays import are_positive, is_ascending, require
+from oddone_cells._numbers import NumberCode
+from oddone_cells._symbols import SymbolCode
+
+
+@frozen(eq=False)
+class Tail:
+    """How odd the column's held-out training cells were."""
+
+    oddness: FloatArray
+    shares: FloatArray
+    """The share of the cells that reached each oddness, and last the share beyond them all."""
+
+    def __attrs_post_init__(self) -> None:
+        require(
+            is_ascending(self.oddness, "f")
+            and self.shares.shape == (len(self.oddness) + 1,)
+            and are_positive(self.shares)
+            and self.shares.max() <= 1,
+            "a tail needs a share for each oddness, and one more",
+        )
+
+    @classmethod
+    def of(cls, oddness: FloatArray, weights: FloatArray) -> Self:
+        # Rounding up to sixteenths of a bit keeps the record small, and errs towards ordinary.
+        levels, places = np.unique(np.ceil(oddness * 16) / 16, return_inverse=True)
+        reached = np.append(np.cumsum(np.bincount(places, weights)[::-1])[::-1], 0)
+        return cls(levels, (reached + 1) / (reached[0] + 1))
+
+    def p_values(self, oddness: FloatArray) -> FloatArray:
+        return np.asarray(self.shares[np.searchsorted(self.oddness, oddness)])
+
+
+@frozen(eq=False)
+class ColumnCode:
+    """A cell is as odd as its oddest aspect, or its size."""
+
+    place: int
+    codes: tuple[SymbolCode, ...]
+    number: NumberCode | None
+    side: Literal["high", "low", "both"]
+    tail: Tail
+
+    def __attrs_post_init__(self) -> None:
+        require(self.codes, "a column needs a code")
+
+    @cached_property
+    def given(self) -> frozenset[int]:
+        """The aspects that its contexts read."""
+        codes = [*self.codes, *([self.number] if self.number else [])]
+        return frozenset(aspect for code in codes for step in code.steps for aspect in step.given)
+
+    def oddness(
+        self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
+    ) -> FloatArray:
+        """A line for each code, and a last one for a number's size.
+
+        `contexts` are the symbols of `own`, less any that are hidden.
+        """
+        lines = [code.oddness(contexts, own[code.aspect]) for code in self.codes]
+        if self.number is None:
+            return np.array(lines)
+        forecast = self.number.forecast(contexts, len(values))
+        mean = forecast.mean
+        gaps = self.number.ruler.positions(values) - mean
+        if self.side != "both":
+            sign = 1 if self.side == "high" else -1
+            harmless = np.isfinite(values) & (sign * (values - self.number.ruler.values(mean)) <= 0)
+            lines = [np.where(harmless, np.minimum(line, 0), line) for line in lines]
+            gaps = np.where(harmless, 0, gaps)
+        size = self.number.saving(np.nan_to_num(gaps), forecast)
+        return np.array([*lines, np.where(np.isnan(gaps), lines[0], size)])

@@ -1,0 +1,101 @@
+"""From a table to its code: one chain of contexts for each thing that is judged."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from oddone.contracts import Context, FloatArray, IntArray, Table
+from oddone_cells._aspects import Aspect, aspects_of
+from oddone_cells._code import CellCode
+from oddone_cells._column import ColumnCode, Tail
+from oddone_cells._ruler import fit_ruler
+from oddone_cells._sample import Sample, draw_sample, merged
+from oddone_cells._search import Chain, Target, choose_chain, forced_chain
+from oddone_cells._shortlist import shortlists
+from oddone_cells._targets import NumberTarget, SymbolTarget
+
+
+def fit_code(table: Table, length: int, context: Context) -> CellCode:
+    table, rng, focus = merged(table), context.rng(), table.focus
+    names = [column.name for column in table.columns]
+    aspects = [
+        aspect
+        for place, column in enumerate(table.columns)
+        for aspect in aspects_of(place, column, table.weights)
+    ]
+    symbols = [aspect.symbols(table.columns[aspect.column]) for aspect in aspects]
+    sample = draw_sample(table, symbols, rng)
+    contexts: list[list[int]] = [[] for _ in names]
+    coded: list[list[int]] = [[] for _ in names]
+    for number, aspect in enumerate(aspects):
+        if not aspect.is_form and len(aspect.known) > 1:
+            contexts[aspect.column].append(number)
+        if aspect.kind != "bin":
+            coded[aspect.column].append(number)
+    sample.prepare([(), *((aspect,) for column in contexts for aspect in column)])
+    # A member of an ensemble may lack some of the columns that the focus names.
+    within = [names.index(name) for name in focus.within if name in names]
+    judged = [
+        place
+        for place, name in enumerate(names)
+        if (name in focus.columns if focus.columns else name not in focus.within)
+    ]
+    related = shortlists(table, sample, judged, rng)
+    fitter = _Fitter(table, aspects, symbols, sample, contexts, coded, within, length)
+    with context.progress("Choosing contexts", len(judged)) as advance:
+
+        def fit_column(place: int) -> ColumnCode:
+            code = fitter.column(place, related[place])
+            advance(1)
+            return code
+
+        columns = context.map(fit_column, judged)
+    return CellCode(len(names), tuple(aspects), tuple(columns))
+
+
+@frozen(eq=False)
+class _Fitter:
+    table: Table
+    aspects: Sequence[Aspect]
+    symbols: Sequence[IntArray]
+    sample: Sample
+    contexts: Sequence[Sequence[int]]
+    """For each column, the aspects that may serve as contexts."""
+    coded: Sequence[Sequence[int]]
+    """For each column, the aspects that are judged."""
+    within: Sequence[int]
+    length: int
+
+    def column(self, place: int, related: Sequence[int]) -> ColumnCode:
+        column, weights = self.table.columns[place], self.table.weights
+        sample, codes, number = self.sample.for_one_code(), [], None
+        held_out: list[FloatArray] = []
+        for aspect in self.coded[place]:
+            size = len(self.aspects[aspect].known)
+            target = SymbolTarget(sample, aspect, size)
+            chain = self._chain(target, sample, place, related if size > 1 else None)
+            code, oddness = target.code(chain, self.symbols, weights)
+            codes.append(code)
+            held_out.append(oddness)
+        if column.role == "number" and (ruler := fit_ruler(column.values, weights)):
+            sizes = NumberTarget(sample, ruler, column.values)
+            chain = self._chain(sizes, sample, place, related)
+            number, oddness = sizes.code(chain, self.symbols, weights)
+            held_out.append(oddness)
+        tail = Tail.of(np.max(held_out, axis=0), sample.weights[sample.probes])
+        side = self.table.focus.side if number and self.table.focus.columns else "both"
+        return ColumnCode(place, tuple(codes), number, side, tail)
+
+    def _chain(
+        self, target: Target, sample: Sample, place: int, related: Sequence[int] | None
+    ) -> Chain:
+        if related is None:
+            return forced_chain(target, sample, [])
+        if within := [self.contexts[c] for c in self.within if c != place and self.contexts[c]]:
+            finest = tuple(max(some, key=lambda a: sample.levels((a,))) for some in within)
+            singles = [(aspect,) for aspect in finest] if len(finest) > 1 else []
+            return forced_chain(target, sample, [*singles, finest])
+        candidates = [aspect for other in related for aspect in self.contexts[other]]
+        column_of = [aspect.column for aspect in self.aspects]
+        return choose_chain(target, sample, candidates, column_of, self.length)

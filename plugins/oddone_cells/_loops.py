@@ -1,0 +1,167 @@
+"""The compiled loops that choose contexts. Importing this loads numba.
+
+A probe is a training row that is coded by the others. The first two loops count, for each probe,
+the other rows of its context. `order` sorts the rows by context and then by unit. A probe never
+sees its own unit, nor, if `forward`, a later one. `slots` gives each row's line in the result, or
+-1 if it is no probe.
+"""
+
+from oddone.contracts import FloatArray, IntArray
+from oddone.jit import compiled
+
+
+@compiled
+def _run_end(order: IntArray, labels: IntArray, start: int, stop: int) -> int:
+    """Where the rows that share the label of the row at `start` end."""
+    end = start + 1
+    while end < stop and labels[order[end]] == labels[order[start]]:
+        end += 1
+    return end
+
+
+@compiled
+def held_out_counts(
+    order: IntArray,
+    contexts: IntArray,
+    units: IntArray,
+    forward: bool,
+    slots: IntArray,
+    symbols: IntArray,
+    weights: FloatArray,
+    counts: FloatArray,
+    out: FloatArray,
+) -> None:
+    """Fill in the weight of the probe's symbol, the weight of all, and how many symbols there are.
+
+    `counts` is scratch space: a zero for each symbol.
+    """
+    start = 0
+    while start < len(order):
+        stop = _run_end(order, contexts, start, len(order))
+        total = variety = 0.0
+        if not forward:
+            total, variety = _count(order, start, stop, 1.0, symbols, weights, counts)
+        first = start
+        while first < stop:
+            end = _run_end(order, units, first, stop)
+            if not forward:
+                weight, kinds = _count(order, first, end, -1.0, symbols, weights, counts)
+                total, variety = total + weight, variety + kinds
+            for at in range(first, end):
+                slot = slots[order[at]]
+                if slot >= 0:
+                    out[0, slot] = counts[symbols[order[at]]]
+                    out[1, slot] = total
+                    out[2, slot] = variety
+            weight, kinds = _count(order, first, end, 1.0, symbols, weights, counts)
+            total, variety = total + weight, variety + kinds
+            first = end
+        for at in range(start, stop):
+            counts[symbols[order[at]]] = 0.0
+        start = stop
+
+
+@compiled
+def _count(
+    order: IntArray,
+    start: int,
+    stop: int,
+    sign: float,
+    symbols: IntArray,
+    weights: FloatArray,
+    counts: FloatArray,
+) -> tuple[float, float]:
+    """Add rows to the counts, or take them off. Gives the change in weight and in variety."""
+    total = variety = 0.0
+    for at in range(start, stop):
+        symbol, weight = symbols[order[at]], sign * weights[order[at]]
+        variety += min(counts[symbol] + weight, 1.0) - min(counts[symbol], 1.0)
+        counts[symbol] += weight
+        total += weight
+    return total, variety
+
+
+@compiled
+def held_out_moments(
+    order: IntArray,
+    contexts: IntArray,
+    units: IntArray,
+    forward: bool,
+    slots: IntArray,
+    positions: FloatArray,
+    weights: FloatArray,
+    out: FloatArray,
+) -> None:
+    """Fill in the rows' weight, their mean position, and their sum of squares about that mean."""
+    start = 0
+    while start < len(order):
+        stop = _run_end(order, contexts, start, len(order))
+        total = sums = squares = 0.0
+        if not forward:
+            total, sums, squares = _sums(order, start, stop, positions, weights)
+        first = start
+        while first < stop:
+            end = _run_end(order, units, first, stop)
+            own = _sums(order, first, end, positions, weights)
+            if not forward:
+                total, sums, squares = total - own[0], sums - own[1], squares - own[2]
+            for at in range(first, end):
+                slot = slots[order[at]]
+                if slot >= 0 and total > 0:
+                    out[0, slot] = total
+                    out[1, slot] = sums / total
+                    out[2, slot] = max(squares - sums * sums / total, 0.0)
+            total, sums, squares = total + own[0], sums + own[1], squares + own[2]
+            first = end
+        start = stop
+
+
+@compiled
+def _sums(
+    order: IntArray, start: int, stop: int, positions: FloatArray, weights: FloatArray
+) -> tuple[float, float, float]:
+    total = sums = squares = 0.0
+    for at in range(start, stop):
+        position, weight = positions[order[at]], weights[order[at]]
+        total += weight
+        sums += weight * position
+        squares += weight * position * position
+    return total, sums, squares
+
+
+@compiled
+def symbol_chances(
+    base: FloatArray, counts: FloatArray, settings: FloatArray, out: FloatArray
+) -> None:
+    """Fill in each probe's chance under each trial's settings, by `SymbolStep.backed_off`."""
+    for trial in range(len(settings)):
+        chances = out[trial]
+        for probe in range(len(base)):
+            chances[probe] = base[probe]
+        for step in range(len(counts)):
+            prior, discount = settings[trial, step, 0], settings[trial, step, 1]
+            trust = settings[trial, step, 2]
+            same, total, variety = counts[step, 0], counts[step, 1], counts[step, 2]
+            for probe in range(len(base)):
+                own = same[probe] - discount * min(same[probe], 1.0)
+                kept = total[probe] - discount * variety[probe]
+                chances[probe] += trust * (own - kept * chances[probe]) / (total[probe] + prior)
+
+
+@compiled
+def number_forecasts(
+    moments: FloatArray, settings: FloatArray, means: FloatArray, variances: FloatArray
+) -> None:
+    """Update each trial's means and variances of the probes, by `NumberStep.backed_off`."""
+    for trial in range(len(settings)):
+        mean, variance = means[trial], variances[trial]
+        for step in range(len(moments)):
+            mean_prior, spread_prior = settings[trial, step, 0], settings[trial, step, 1]
+            inside = spread_prior * mean_prior / (mean_prior + 1)
+            total, centre, squares = moments[step, 0], moments[step, 1], moments[step, 2]
+            for probe in range(len(mean)):
+                doubt = 1 / (total[probe] + mean_prior)
+                gap, pull = centre[probe] - mean[probe], total[probe] * doubt
+                scatter = inside * variance[probe] + squares[probe] + mean_prior * pull * gap * gap
+                variance[probe] = scatter * (1 + doubt) / (spread_prior + total[probe])
+                mean[probe] += pull * gap

@@ -1,0 +1,140 @@
+"""The code of a number's size: a Student t whose mean and spread come from its contexts."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from oddone.contracts import FloatArray, IntArray
+from oddone_cells._arrays import (
+    UNKNOWN,
+    are_positive,
+    find,
+    is_ascending,
+    joint_keys,
+    pick,
+    require,
+)
+from oddone_cells._ruler import Ruler
+
+
+def student_bits(
+    squares: FloatArray, variances: FloatArray, freedom: FloatArray | float
+) -> FloatArray:
+    """-log2 of the density of Student's t, at these squared distances from its centre."""
+    # Within 1% of the ratio of gamma functions, from two degrees of freedom upwards.
+    width = 2 * math.pi * variances * np.exp(0.5 / freedom)
+    tails = (freedom + 1) * np.log2(1 + squares / (freedom * variances))
+    return np.asarray((tails + np.log2(width)) / 2)
+
+
+def evidence_after(before: FloatArray, total: FloatArray, spread_prior: float) -> FloatArray:
+    """How many rows a variance rests on, once a context of this total weight has updated it."""
+    return np.where(total > 0, total + np.minimum(before, spread_prior), before)
+
+
+class Forecast(NamedTuple):
+    """Of each row's position."""
+
+    mean: FloatArray
+    variance: FloatArray
+    evidence: FloatArray
+
+    @classmethod
+    def plain(cls, rows: int) -> "Forecast":
+        return cls(np.zeros(rows), np.ones(rows), np.full(rows, np.inf))
+
+
+@frozen(eq=False)
+class NumberStep:
+    """The positions in each context."""
+
+    given: tuple[int, ...]
+    """The aspects that make up the context, the most telling first."""
+    keys: IntArray
+    """The `joint_keys` of the contexts that training had."""
+    moments: FloatArray
+    """Three lines: each context's weight, its mean, and its sum of squares about that mean."""
+    mean_prior: float
+    """How many rows' worth of weight the mean from the step before keeps."""
+    spread_prior: float
+    """The same for the variance."""
+
+    def __attrs_post_init__(self) -> None:
+        require(
+            is_ascending(self.keys, "i")
+            and self.moments.shape == (3, len(self.keys))
+            and np.isfinite(self.moments).all()
+            and (self.moments[[0, 2]] >= 0).all(),
+            "each context needs a weight, a mean and a sum of squares",
+        )
+        require(are_positive([self.mean_prior, self.spread_prior]), "priors must be positive")
+
+    def places(self, symbols: Sequence[IntArray]) -> IntArray:
+        return find(self.keys, joint_keys([symbols[aspect] for aspect in self.given]))
+
+    def backed_off(self, places: IntArray, before: Forecast) -> Forecast:
+        """The normal-inverse-gamma update of a forecast. A new context leaves it as it was."""
+        total, centre, squares = (pick(line, places) for line in self.moments)
+        doubt = 1 / (total + self.mean_prior)
+        gap, pull = centre - before.mean, total * doubt
+        inside = before.variance * self.mean_prior / (self.mean_prior + 1)
+        scatter = self.spread_prior * inside + squares + self.mean_prior * pull * gap**2
+        return Forecast(
+            before.mean + pull * gap,
+            scatter * (1 + doubt) / (self.spread_prior + total),
+            evidence_after(before.evidence, total, self.spread_prior),
+        )
+
+
+@frozen(eq=False)
+class NumberCode:
+    ruler: Ruler
+    steps: tuple[NumberStep, ...]
+    """From the most general context to the most specific."""
+    floor: float
+    """Added to each variance, or a vendor who always bills one amount is odd at any change."""
+    scale: float = 1.0
+    """Turns a variance into the square of the t's scale."""
+    freedom: float = 4.0
+    """The t's degrees of freedom: the fewer, the heavier its tails."""
+    jumps: float = 0.05
+    """The share of numbers that stray further, as when a fixed price changes."""
+    jump: float = 0.1
+    """How far those stray, as a position."""
+    error_width: float = 8.0
+    """A wrong number is taken to fall anywhere in so many of the column's deviations."""
+
+    def __attrs_post_init__(self) -> None:
+        require(
+            are_positive([self.floor, self.scale, self.freedom, self.error_width])
+            and are_positive([self.jump, self.jumps, 1 - self.jumps]),
+            "a number's code needs positive constants",
+        )
+
+    def forecast(self, symbols: Sequence[IntArray], rows: int) -> Forecast:
+        forecast = Forecast.plain(rows)
+        for step in self.steps:
+            forecast = step.backed_off(step.places(symbols), forecast)
+        return forecast
+
+    def saving(self, gaps: FloatArray, forecast: Forecast) -> FloatArray:
+        """The bits saved by coding as an error a number that lies this far from its mean."""
+        freedom = 1 / (1 / self.freedom + 1 / (1 + forecast.evidence))
+        variance = self.scale * forecast.variance + self.floor
+        usual = student_bits(gaps**2, variance, freedom) - math.log2(1 - self.jumps)
+        jumped = student_bits(gaps**2, variance + self.jump**2, freedom) - math.log2(self.jumps)
+        return np.asarray(-np.logaddexp2(-usual, -jumped) - math.log2(self.error_width))
+
+    def telling(self, symbols: Sequence[IntArray], rows: int) -> tuple[IntArray, FloatArray]:
+        """The aspect whose context, taken alone, leaves the least doubt, and the mean in it."""
+        telling, means, least = np.full(rows, UNKNOWN), np.zeros(rows), np.full(rows, np.inf)
+        for step in self.steps:
+            places = step.places(symbols)
+            variance = step.backed_off(places, Forecast.plain(rows)).variance
+            better = (places != UNKNOWN) & (variance < least)
+            telling[better], least[better] = step.given[0], variance[better]
+            means[better] = step.moments[1, places[better]]
+        return telling, means

@@ -1,0 +1,98 @@
+"""The scale on which a column's numbers are about Gaussian."""
+
+import numpy as np
+from attrs import frozen
+
+from oddone.contracts import FloatArray
+from oddone_cells._arrays import are_positive, is_ascending, quantiles, require
+from oddone_cells._aspects import point_of, spikes
+
+# Left out at each end when the scale is chosen, so that gross values have no say in it.
+_TRIM = 0.01
+# The nats a row by which a logarithm must fit better than the plain scale.
+_BEND_GAIN = 0.02
+_HUGE = 1e300
+
+
+@frozen(eq=False)
+class Ruler:
+    """Turns numbers into positions, which have a mean near 0 and a deviation near 1."""
+
+    knee: float
+    """Beyond this size the scale is logarithmic, by arcsinh. With 0 it is linear throughout."""
+    centre: float
+    spread: float
+    step: float
+    """The column's resolution, as a position: no context can be surer than that."""
+    decimals: int
+    spikes: FloatArray
+    """Values so common that they are judged as categories alone."""
+    reach: float = 30.0
+    """Positions beyond this grow only by their logarithm, which keeps every square finite."""
+
+    def __attrs_post_init__(self) -> None:
+        require(
+            are_positive([self.spread, self.reach])
+            and np.isfinite([self.knee, self.centre, self.step]).all()
+            and min(self.knee, self.step) >= 0
+            and is_ascending(self.spikes, "f"),
+            "a ruler needs finite measures and a positive spread",
+        )
+
+    def positions(self, values: FloatArray) -> FloatArray:
+        """NaN for a blank or a spike."""
+        with np.errstate(over="ignore"):
+            plain = ((_bent(values, self.knee) - self.centre) / self.spread).clip(-_HUGE, _HUGE)
+        beyond = np.maximum(np.abs(plain) / self.reach, 1)
+        positions = plain.clip(-self.reach, self.reach) * (1 + np.log(beyond))
+        return np.where(point_of(self.spikes, values) < 0, positions, np.nan)
+
+    def values(self, positions: FloatArray) -> FloatArray:
+        """The numbers at positions within reach, rounded as the column's are."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            bent = positions * self.spread + self.centre
+            values = self.knee * np.sinh(bent) if self.knee else bent
+            rounded = np.round(values, self.decimals)
+        return np.where(np.isfinite(rounded), rounded, np.nan)
+
+
+def fit_ruler(values: FloatArray, weights: FloatArray) -> Ruler | None:
+    """None if the column holds no number."""
+    finite = np.isfinite(values)
+    if not finite.any():
+        return None
+    common = spikes(values[finite], weights[finite])
+    kept = finite & ~np.isin(values, common)
+    values, weights = values[kept].clip(-1e150, 1e150), weights[kept]
+    low, high = quantiles(values, weights, [_TRIM, 1 - _TRIM])
+    trimmed = values.clip(low, high) if high > low else values
+    knee = _knee(trimmed, weights)
+    centre, spread = _moments(_bent(trimmed, knee), weights)
+    # Rounding in the last bits of a float32 is no difference.
+    spread = max(spread, 1e-5 * abs(centre)) or 1.0
+    gaps = np.diff(np.unique(_bent(values, knee)))
+    step = min(float(np.median(gaps)) / spread, 1.0) if len(gaps) else 1.0
+    decimals = next((n for n in range(15) if (np.round(values, n) == values).all()), 15)
+    return Ruler(knee, centre, spread, step, decimals, common)
+
+
+def _bent(values: FloatArray, knee: float) -> FloatArray:
+    return np.arcsinh((values / knee).clip(-_HUGE, _HUGE)) if knee else values
+
+
+def _moments(values: FloatArray, weights: FloatArray) -> tuple[float, float]:
+    mean = float(weights @ values / weights.sum())
+    return mean, float(np.sqrt(weights @ (values - mean) ** 2 / weights.sum()))
+
+
+def _knee(values: FloatArray, weights: FloatArray) -> float:
+    """The knee under which a Gaussian gives the values the highest likelihood."""
+    spread, sized = _moments(values, weights)[1], np.abs(values) > 1e-150
+    if spread == 0 or not sized.any():
+        return 0.0
+    costs = {0.0: np.log(spread) - _BEND_GAIN}
+    for knee in quantiles(np.abs(values[sized]), weights[sized], [0.01, 0.15, 0.5]):
+        stretch = weights @ np.log(np.hypot(values, knee)) / weights.sum()
+        if bent_spread := _moments(_bent(values, knee), weights)[1]:
+            costs[float(knee)] = np.log(bent_spread) + stretch
+    return min(costs, key=costs.__getitem__)

@@ -1,0 +1,140 @@
+"""Symbols and numbers as targets of the search, and the code that each makes of its chain."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from oddone.contracts import FloatArray, IntArray
+from oddone_cells import _loops
+from oddone_cells._arrays import joint_keys
+from oddone_cells._numbers import Forecast, NumberCode, NumberStep, evidence_after, student_bits
+from oddone_cells._ruler import Ruler
+from oddone_cells._sample import Given, Sample
+from oddone_cells._search import Chain
+from oddone_cells._symbols import SymbolCode, SymbolStep
+
+Grid = Sequence[Sequence[float]]
+
+# No context is surer of a number than this share of its column's deviation.
+_FLOOR = 0.03
+# Training positions are clipped here, so that one gross cell does not blind its context.
+_CLIP = 6.0
+# The tails with which contexts are compared, and those among which the chosen code is fitted.
+_SEARCH_FREEDOM, _SEARCH_SCALE = 4.0, 0.6
+_TAILS: list[dict[str, Any]] = [
+    {"freedom": freedom, "scale": scale}
+    for freedom, scale in product((4.0, 8.0, 30.0), (0.25, 0.45, 0.7, 1.0))
+]
+_JUMPS: list[dict[str, Any]] = [
+    {"jumps": jumps, "jump": jump} for jumps, jump in product((0.01, 0.04, 0.15), (0.1, 0.3, 0.8))
+]
+
+
+class SymbolTarget:
+    rough: Grid = ((0.1, 2, 40), (0.1, 0.7), (0.5, 0.98))
+    fine: Grid = (
+        (0.03, 0.1, 0.5, 2, 8, 40, 200),
+        (0, 0.1, 0.4, 0.7, 0.9),
+        (0.25, 0.5, 0.75, 0.9, 0.98, 0.995, 1),
+    )
+
+    def __init__(self, sample: Sample, aspect: int, size: int) -> None:
+        self._sample, self._aspect, self._size = sample, aspect, size
+        self.weights = sample.weights[sample.probes]
+        same, total, _ = self.tally(())
+        self._new = same == 0
+        # Half a new symbol is assumed, among all rows and not only the probes.
+        rows = sample.weights.sum()
+        self._novelty = (self.weights @ self._new / self.weights.sum() * rows + 0.5) / (rows + 1)
+        known = (1 - self._novelty) * same / np.where(self._new, 1, total)
+        self._base = np.where(self._new, self._novelty, known)
+
+    def tally(self, given: Given) -> FloatArray:
+        sample, out = self._sample, np.zeros((3, len(self.weights)))
+        symbols, scratch = sample.symbols[self._aspect], np.zeros(self._size)
+        _loops.held_out_counts(*sample.walk(given), symbols, sample.weights, scratch, out)
+        return out
+
+    def bits(self, tallies: FloatArray, settings: FloatArray) -> FloatArray:
+        return np.asarray(-np.log2(self._chances(tallies, settings)) @ self.weights)
+
+    def code(
+        self, chain: Chain, symbols: Sequence[IntArray], weights: FloatArray
+    ) -> tuple[SymbolCode, FloatArray]:
+        """The chain counted on all the rows, and the probes' oddness."""
+        own, steps = symbols[self._aspect], []
+        for given, settings in zip(chain.contexts, chain.settings.tolist(), strict=True):
+            keys, places = np.unique(joint_keys([symbols[a] for a in given]), return_inverse=True)
+            pairs, rows = np.unique(places * self._size + own, return_inverse=True)
+            counts = np.bincount(rows, weights)
+            steps.append(SymbolStep(given, keys, self._size, pairs, counts, *settings))
+        code = SymbolCode(self._aspect, np.bincount(own, weights), self._novelty, tuple(steps))
+        chances = self._chances(chain.tallies, chain.settings[None])[0]
+        return code, code.saving(self._base, self._new, chances)
+
+    def _chances(self, tallies: FloatArray, settings: FloatArray) -> FloatArray:
+        chances = np.empty((len(settings), len(self.weights)))
+        _loops.symbol_chances(self._base, tallies, settings, chances)
+        return chances
+
+
+class NumberTarget:
+    rough: Grid = ((0.1, 1, 20), (2, 20))
+    fine: Grid = ((0.01, 0.03, 0.1, 0.3, 1, 3, 20, 100), (1, 2, 5, 20, 100))
+
+    def __init__(self, sample: Sample, ruler: Ruler, values: FloatArray) -> None:
+        self._sample, self._ruler = sample, ruler
+        positions = ruler.positions(values)
+        self._present = np.isfinite(values) & ~np.isnan(positions)
+        positions = np.where(self._present, positions, 0)
+        self._positions = positions.clip(-_CLIP, _CLIP)
+        self._sampled = self._positions[sample.rows], sample.weights * self._present[sample.rows]
+        self._probed = positions[sample.rows[sample.probes]]
+        self.weights = self._sampled[1][sample.probes]
+        self._floor = _FLOOR**2 + ruler.step**2 / 12
+
+    def tally(self, given: Given) -> FloatArray:
+        out = np.zeros((3, len(self.weights)))
+        _loops.held_out_moments(*self._sample.walk(given), *self._sampled, out)
+        return out
+
+    def bits(self, tallies: FloatArray, settings: FloatArray) -> FloatArray:
+        gaps, variances = self._errors(tallies, settings)
+        bits = student_bits(gaps**2, _SEARCH_SCALE * variances + self._floor, _SEARCH_FREEDOM)
+        return np.asarray(bits @ self.weights)
+
+    def code(
+        self, chain: Chain, symbols: Sequence[IntArray], weights: FloatArray
+    ) -> tuple[NumberCode, FloatArray]:
+        """The chain summed over all the rows, and the probes' oddness."""
+        present, steps = self._present, []
+        positions, weights = self._positions[present], weights[present]
+        for given, settings in zip(chain.contexts, chain.settings.tolist(), strict=True):
+            keys = joint_keys([symbols[aspect][present] for aspect in given])
+            keys, places = np.unique(keys, return_inverse=True)
+            totals = np.bincount(places, weights)
+            means = np.bincount(places, weights * positions) / totals
+            squares = np.bincount(places, weights * (positions - means[places]) ** 2)
+            steps.append(NumberStep(given, keys, np.array([totals, means, squares]), *settings))
+        gaps, variances = (line[0] for line in self._errors(chain.tallies, chain.settings[None]))
+        evidence = Forecast.plain(len(gaps)).evidence
+        for tally, step in zip(chain.tallies, steps, strict=True):
+            evidence = evidence_after(evidence, tally[0], step.spread_prior)
+        forecast = Forecast(self._probed - gaps, variances, evidence)
+        code = NumberCode(self._ruler, tuple(steps), self._floor)
+        for trials in (_TAILS, _JUMPS, _TAILS) if steps else (_TAILS,):
+            code = min(
+                (evolve(code, **trial) for trial in trials),
+                key=lambda code: float(code.saving(gaps, forecast) @ self.weights),
+            )
+        return code, np.where(self.weights > 0, code.saving(gaps, forecast), -np.inf)
+
+    def _errors(self, tallies: FloatArray, settings: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Each probe's distance from its forecast, and that forecast's variance, by trial."""
+        shape = len(settings), len(self.weights)
+        means, variances = np.zeros(shape), np.ones(shape)
+        _loops.number_forecasts(tallies, settings, means, variances)
+        return self._probed - means, variances

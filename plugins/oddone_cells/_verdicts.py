@@ -1,0 +1,97 @@
+"""Which cells of a column look wrong, and what they should have been."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import numpy as np
+from attrs import astuple, frozen
+
+from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
+from oddone_cells._arrays import UNKNOWN, are_positive, require
+from oddone_cells._aspects import Aspect
+from oddone_cells._column import ColumnCode
+
+
+class ColumnVerdicts(NamedTuple):
+    suspect: BoolArray
+    suggestions: FloatArray
+    given: IntArray
+    """The aspect that says most of what each cell should be, or UNKNOWN."""
+
+
+@frozen
+class Cut:
+    """When a cell is suspect. It is no quantile, so it holds however many rows are dirty."""
+
+    gross: float = 10.0
+    """The oddness that is enough by itself."""
+    misshapen: float = 4.5
+    """The same for the form of a spelling, where most spellings have one form."""
+    contradicted: float = 4.0
+    """The least t log2(t / p), for chances t of the likeliest symbol and p of the cell's own."""
+    odd: float = 1.5
+    """The oddness that a contradicted cell needs too, so that one of many rare values passes."""
+    against: float = 3.0
+    """Its context must make it this many times rarer, or every rare flag would be suspect."""
+    sure: float = 0.5
+    """The chance from which the likeliest symbol is the expected one."""
+    alike: float = 0.5
+    """The share of its characters that a misspelling has in common with the expected one."""
+    rare: float = 0.03
+    """The highest chance of a misspelling that training had too."""
+    compared: int = 200
+    """How many characters of each spelling are compared."""
+
+    def __attrs_post_init__(self) -> None:
+        require(are_positive(astuple(self)), "a cut's constants must be positive")
+
+    def judge(
+        self,
+        code: ColumnCode,
+        column: TableColumn,
+        aspects: Sequence[Aspect],
+        own: Sequence[IntArray],
+        contexts: Sequence[IntArray],
+    ) -> ColumnVerdicts:
+        lines = code.oddness(column.values, own, contexts)
+        rows, oddest = lines.shape[1], lines.argmax(axis=0)
+        suspect = lines.max(axis=0) >= self.gross
+        suggestions, given = np.full(rows, np.nan), np.full(rows, UNKNOWN)
+        if code.number:
+            given, means = code.number.telling(contexts, rows)
+            suggestions = code.number.ruler.values(means)
+        for line, part in enumerate(code.codes):
+            aspect, symbols = aspects[part.aspect], own[part.aspect]
+            places = [step.places(contexts) for step in part.steps]
+            likeliest, best = part.likeliest(places, rows)
+            chance, new = part.chances(places, symbols), symbols == UNKNOWN
+            suspect |= (
+                (best * np.log2(best / chance) >= self.contradicted)
+                & (lines[line] >= self.odd)
+                & (new | (chance * self.against <= part.base(symbols)))
+            )
+            if aspect.is_form:
+                suspect |= (lines[line] >= self.misshapen) & (best >= self.sure)
+                continue
+            values = aspect.values(likeliest)
+            # A category's value speaks for it, even where its form is the odder.
+            speaks = (oddest == line) | (aspect.kind == "value")
+            given = np.where(speaks, part.telling(places, symbols, likeliest), given)
+            # A number is never offered where a blank is the likeliest.
+            offered = speaks & (~np.isnan(values) | aspect.is_blank(likeliest))
+            suggestions = np.where(offered, values, suggestions)
+            if aspect.kind == "value":
+                unusual = ~suspect & (best >= self.sure) & (new | (chance <= self.rare))
+                suspect |= self._misspelt(column, np.where(unusual, values, np.nan))
+        return ColumnVerdicts(suspect, suggestions, given)
+
+    def _misspelt(self, column: TableColumn, expected: FloatArray) -> BoolArray:
+        rows = np.flatnonzero(~np.isnan(expected) & np.isfinite(column.values))
+        pairs = np.array([column.values[rows], expected[rows]], np.int64).T
+        pairs, places = np.unique(pairs, axis=0, return_inverse=True)
+        spellings = ([column.categories[at][: self.compared] for at in pair] for pair in pairs)
+        likeness = np.array([SequenceMatcher(None, a, b, False).ratio() for a, b in spellings])
+        misspelt = np.zeros(len(expected), bool)
+        misspelt[rows] = likeness[places.ravel()] >= self.alike
+        return misspelt
