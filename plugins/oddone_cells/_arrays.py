@@ -35,6 +35,11 @@ def joint_keys(symbols: Sequence[IntArray]) -> IntArray:
     return keys
 
 
+def totals(places: IntArray, weights: FloatArray) -> FloatArray:
+    """The sum of the weights at each place."""
+    return np.asarray(np.bincount(places, weights), np.float64)
+
+
 def quantiles(values: FloatArray, weights: FloatArray, shares: ArrayLike) -> FloatArray:
     """The least values that have these shares of the weight at or below them."""
     order = np.argsort(values, kind="stable")

@@ -1,4 +1,4 @@
-"""The aspects of a column: the ways of reading its cells as symbols, to count or to condition on."""
+"""The aspects of a column: ways to read its cells as symbols, to count or to condition on."""
 
 import re
 import zlib

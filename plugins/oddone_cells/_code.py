@@ -15,7 +15,7 @@ from oddone_cells._verdicts import Cut
 
 @frozen(eq=False)
 class CellCode:
-    """A cell's oddness is the bits saved by coding it as an error, and not by its contexts."""
+    """A cell's oddness is the bits saved by coding it as an error, less its column's allowance."""
 
     width: int
     aspects: tuple[Aspect, ...]
@@ -74,7 +74,8 @@ class CellCode:
             found = self.cut.judge(code, table.columns[at], self.aspects, symbols, contexts)
             verdicts.p_values[:, at] = code.tail.p_values(oddness[:, at])
             # Hiding the culprit may clear a cell, but never accuses one that its row explains.
-            verdicts.suspect[:, at] = found.suspect & (plain[:, at] > 0)
+            explained = plain[:, at] < found.oddness - self.odd
+            verdicts.suspect[:, at] = found.suspect & ~explained
             verdicts.suggestions[:, at] = found.suggestions
             verdicts.given[:, at] = pick(self._column_of, found.given, UNKNOWN)
         return verdicts
@@ -93,7 +94,7 @@ class CellCode:
         oddness = np.full((len(rows), self.width), -np.inf)
         for code in self.columns:
             values = table.columns[code.place].values[rows]
-            oddness[:, code.place] = code.oddness(values, own, contexts).max(axis=0)
+            oddness[:, code.place] = code.oddness(values, own, contexts)
         return oddness
 
     def _costs(self, oddness: FloatArray) -> FloatArray:

@@ -49,25 +49,39 @@ class ColumnCode:
     codes: tuple[SymbolCode, ...]
     number: NumberCode | None
     side: Literal["high", "low", "both"]
+    allowances: FloatArray
+    """For each line of `savings`, the bits that many ordinary cells save too."""
     tail: Tail
 
     def __attrs_post_init__(self) -> None:
-        require(self.codes, "a column needs a code")
+        require(
+            self.codes
+            and self.allowances.shape == (len(self.codes) + (self.number is not None),)
+            and np.isfinite(self.allowances).all(),
+            "a column needs a code, and a finite allowance for each",
+        )
 
     @cached_property
     def given(self) -> frozenset[int]:
         """The aspects that its contexts read."""
-        codes = [*self.codes, *([self.number] if self.number else [])]
-        return frozenset(aspect for code in codes for step in code.steps for aspect in step.given)
+        contexts = [step.given for code in self.codes for step in code.steps]
+        contexts += [step.given for step in self.number.steps] if self.number else []
+        return frozenset(aspect for given in contexts for aspect in given)
 
     def oddness(
         self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
     ) -> FloatArray:
-        """A line for each code, and a last one for a number's size.
+        savings = self.savings(values, own, contexts)
+        return np.asarray((savings - self.allowances[:, None]).max(axis=0))
+
+    def savings(
+        self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
+    ) -> FloatArray:
+        """The bits saved by coding each cell as an error: by each code, and last by its size.
 
         `contexts` are the symbols of `own`, less any that are hidden.
         """
-        lines = [code.oddness(contexts, own[code.aspect]) for code in self.codes]
+        lines = [code.savings(contexts, own[code.aspect]) for code in self.codes]
         if self.number is None:
             return np.array(lines)
         forecast = self.number.forecast(contexts, len(values))
@@ -79,4 +93,4 @@ class ColumnCode:
             lines = [np.where(harmless, np.minimum(line, 0), line) for line in lines]
             gaps = np.where(harmless, 0, gaps)
         size = self.number.saving(np.nan_to_num(gaps), forecast)
-        return np.array([*lines, np.where(np.isnan(gaps), lines[0], size)])
+        return np.array([*lines, np.where(np.isnan(gaps), -np.inf, size)])

@@ -6,6 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from oddone.contracts import Context, FloatArray, IntArray, Table
+from oddone_cells._arrays import quantiles
 from oddone_cells._aspects import Aspect, aspects_of
 from oddone_cells._code import CellCode
 from oddone_cells._column import ColumnCode, Tail
@@ -14,6 +15,11 @@ from oddone_cells._sample import Sample, draw_sample, merged
 from oddone_cells._search import Chain, Target, choose_chain, forced_chain
 from oddone_cells._shortlist import shortlists
 from oddone_cells._targets import NumberTarget, SymbolTarget
+
+# What this share of a column's held-out cells stay below is allowed for, so that a column which is
+# often surprising does not use up the alarms. A higher share would also excuse a dirty column.
+_ORDINARY_SYMBOLS, _ORDINARY_SIZES = 0.95, 0.9
+_MOST_ALLOWED = 4.0
 
 
 def fit_code(table: Table, length: int, context: Context) -> CellCode:
@@ -83,9 +89,13 @@ class _Fitter:
             chain = self._chain(sizes, sample, place, related)
             number, oddness = sizes.code(chain, self.symbols, weights)
             held_out.append(oddness)
-        tail = Tail.of(np.max(held_out, axis=0), sample.weights[sample.probes])
+        probed = sample.weights[sample.probes]
+        shares = [_ORDINARY_SYMBOLS] * len(codes) + [_ORDINARY_SIZES] * (number is not None)
+        reached = [quantiles(line, probed, at) for line, at in zip(held_out, shares, strict=True)]
+        allowances = np.clip(reached, 0, _MOST_ALLOWED)
+        tail = Tail.of((held_out - allowances[:, None]).max(axis=0), probed)
         side = self.table.focus.side if number and self.table.focus.columns else "both"
-        return ColumnCode(place, tuple(codes), number, side, tail)
+        return ColumnCode(place, tuple(codes), number, side, allowances, tail)
 
     def _chain(
         self, target: Target, sample: Sample, place: int, related: Sequence[int] | None

@@ -31,8 +31,9 @@ def student_bits(
 
 
 def evidence_after(before: FloatArray, total: FloatArray, spread_prior: float) -> FloatArray:
-    """How many rows a variance rests on, once a context of this total weight has updated it."""
-    return np.where(total > 0, total + np.minimum(before, spread_prior), before)
+    """How many rows a variance rests on: those of its largest context. Infinite for none."""
+    known = np.where(np.isinf(before), total + spread_prior, np.maximum(before, total))
+    return np.where(total > 0, known, before)
 
 
 class Forecast(NamedTuple):

@@ -69,7 +69,7 @@ class Sample:
     def _sort(self, given: Given) -> tuple[IntArray, IntArray, int]:
         if given not in self._sorted:
             keys = np.zeros(len(self.rows), np.int64)
-            order = np.arange(len(keys))
+            order: IntArray = np.arange(len(keys))
             if given:
                 keys = joint_keys([self.symbols[aspect] for aspect in given])
             for aspect in given:

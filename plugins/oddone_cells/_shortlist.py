@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oddone.contracts import FloatArray, Table, TableColumn
+from oddone.contracts import FloatArray, IntArray, Table, TableColumn
 from oddone_cells._sample import Sample
 
 # About so many pairs of columns are tried, but never fewer for a column than the least.
@@ -23,7 +23,7 @@ def shortlists(
     likeness = np.array([_likeness(column, first, second) for column in table.columns], np.float32)
     likeness -= likeness.mean(axis=1, keepdims=True)
     likeness /= np.maximum(np.linalg.norm(likeness, axis=1, keepdims=True), 1e-9)
-    lists = {}
+    lists: dict[int, list[int]] = {}
     for start in range(0, len(judged), 256):
         places = list(judged[start : start + 256])
         links = likeness[places] @ likeness.T
@@ -32,7 +32,7 @@ def shortlists(
     return lists
 
 
-def _row_pairs(table: Table, sample: Sample, rng: np.random.Generator) -> np.ndarray:
+def _row_pairs(table: Table, sample: Sample, rng: np.random.Generator) -> IntArray:
     """Random pairs, and pairs that share a category: few random ones share a vendor."""
     pairs = [rng.choice(sample.rows, (2, _ROW_PAIRS))]
     many = [column for column in table.columns if len(column.categories) > 20]
@@ -44,7 +44,7 @@ def _row_pairs(table: Table, sample: Sample, rng: np.random.Generator) -> np.nda
     return np.hstack(pairs)
 
 
-def _likeness(column: TableColumn, first: np.ndarray, second: np.ndarray) -> FloatArray:
+def _likeness(column: TableColumn, first: IntArray, second: IntArray) -> FloatArray:
     values = np.concatenate([column.values[first], column.values[second]])
     ranks = np.unique(values, return_inverse=True)[1].reshape(2, -1)
     gaps = np.abs(ranks[0] - ranks[1])

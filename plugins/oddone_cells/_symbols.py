@@ -15,6 +15,7 @@ from oddone_cells._arrays import (
     joint_keys,
     pick,
     require,
+    totals,
 )
 
 
@@ -65,7 +66,7 @@ class SymbolStep:
     @cached_property
     def weights(self) -> FloatArray:
         """The share of each context's chances that comes from its own counts."""
-        return np.bincount(self.pairs // self.size, self._own_chances)
+        return totals(self.pairs // self.size, self._own_chances)
 
     @cached_property
     def modes(self) -> IntArray:
@@ -77,9 +78,9 @@ class SymbolStep:
     @cached_property
     def _own_chances(self) -> FloatArray:
         contexts = self.pairs // self.size
-        totals = np.bincount(contexts, self.counts)[contexts]
+        sizes = totals(contexts, self.counts)[contexts]
         discounted = self.counts - self.discount * np.minimum(self.counts, 1)
-        return np.asarray(self.trust * discounted / (totals + self.prior))
+        return np.asarray(self.trust * discounted / (sizes + self.prior))
 
 
 @frozen(eq=False)
@@ -111,12 +112,12 @@ class SymbolCode:
             "every context must count the same symbols",
         )
 
-    def oddness(self, symbols: Sequence[IntArray], own: IntArray) -> FloatArray:
-        """The bits saved by coding each cell as an error, in place of by its contexts."""
+    def savings(self, symbols: Sequence[IntArray], own: IntArray) -> FloatArray:
         places = [step.places(symbols) for step in self.steps]
         return self.saving(self.base(own), own == UNKNOWN, self.chances(places, own))
 
     def saving(self, base: FloatArray, new: BoolArray, chances: FloatArray) -> FloatArray:
+        """The bits saved by coding as an error a symbol that has this chance in its contexts."""
         any_known = (1 - self.swapped - self.invented) / len(self.counts)
         as_error = self.swapped * base + np.where(new, self.invented, any_known)
         return np.asarray(np.log2(as_error / chances))

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from oddone.contracts import FloatArray, IntArray
 from oddone_cells import _loops
-from oddone_cells._arrays import joint_keys
+from oddone_cells._arrays import joint_keys, totals
 from oddone_cells._numbers import Forecast, NumberCode, NumberStep, evidence_after, student_bits
 from oddone_cells._ruler import Ruler
 from oddone_cells._sample import Given, Sample
@@ -69,9 +69,9 @@ class SymbolTarget:
         for given, settings in zip(chain.contexts, chain.settings.tolist(), strict=True):
             keys, places = np.unique(joint_keys([symbols[a] for a in given]), return_inverse=True)
             pairs, rows = np.unique(places * self._size + own, return_inverse=True)
-            counts = np.bincount(rows, weights)
+            counts = totals(rows, weights)
             steps.append(SymbolStep(given, keys, self._size, pairs, counts, *settings))
-        code = SymbolCode(self._aspect, np.bincount(own, weights), self._novelty, tuple(steps))
+        code = SymbolCode(self._aspect, totals(own, weights), self._novelty, tuple(steps))
         chances = self._chances(chain.tallies, chain.settings[None])[0]
         return code, code.saving(self._base, self._new, chances)
 
@@ -115,10 +115,10 @@ class NumberTarget:
         for given, settings in zip(chain.contexts, chain.settings.tolist(), strict=True):
             keys = joint_keys([symbols[aspect][present] for aspect in given])
             keys, places = np.unique(keys, return_inverse=True)
-            totals = np.bincount(places, weights)
-            means = np.bincount(places, weights * positions) / totals
-            squares = np.bincount(places, weights * (positions - means[places]) ** 2)
-            steps.append(NumberStep(given, keys, np.array([totals, means, squares]), *settings))
+            sizes = totals(places, weights)
+            means = totals(places, weights * positions) / sizes
+            squares = totals(places, weights * (positions - means[places]) ** 2)
+            steps.append(NumberStep(given, keys, np.array([sizes, means, squares]), *settings))
         gaps, variances = (line[0] for line in self._errors(chain.tallies, chain.settings[None]))
         evidence = Forecast.plain(len(gaps)).evidence
         for tally, step in zip(chain.tallies, steps, strict=True):

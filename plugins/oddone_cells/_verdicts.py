@@ -14,6 +14,7 @@ from oddone_cells._column import ColumnCode
 
 
 class ColumnVerdicts(NamedTuple):
+    oddness: FloatArray
     suspect: BoolArray
     suggestions: FloatArray
     given: IntArray
@@ -34,12 +35,16 @@ class Cut:
     """The oddness that a contradicted cell needs too, so that one of many rare values passes."""
     against: float = 3.0
     """Its context must make it this many times rarer, or every rare flag would be suspect."""
+    rule: float = 0.85
+    """Neither is needed where the context raises the likeliest symbol as much, to this chance."""
     sure: float = 0.5
     """The chance from which the likeliest symbol is the expected one."""
     alike: float = 0.5
     """The share of its characters that a misspelling has in common with the expected one."""
     rare: float = 0.03
     """The highest chance of a misspelling that training had too."""
+    rare_new: float = 0.25
+    """The same for a new spelling, as a share of the expected one's chance."""
     compared: int = 200
     """How many characters of each spelling are compared."""
 
@@ -54,9 +59,10 @@ class Cut:
         own: Sequence[IntArray],
         contexts: Sequence[IntArray],
     ) -> ColumnVerdicts:
-        lines = code.oddness(column.values, own, contexts)
-        rows, oddest = lines.shape[1], lines.argmax(axis=0)
-        suspect = lines.max(axis=0) >= self.gross
+        lines = code.savings(column.values, own, contexts)
+        net = lines - code.allowances[:, None]
+        rows, oddness, oddest = lines.shape[1], net.max(axis=0), net.argmax(axis=0)
+        suspect = oddness >= self.gross
         suggestions, given = np.full(rows, np.nan), np.full(rows, UNKNOWN)
         if code.number:
             given, means = code.number.telling(contexts, rows)
@@ -66,11 +72,10 @@ class Cut:
             places = [step.places(contexts) for step in part.steps]
             likeliest, best = part.likeliest(places, rows)
             chance, new = part.chances(places, symbols), symbols == UNKNOWN
-            suspect |= (
-                (best * np.log2(best / chance) >= self.contradicted)
-                & (lines[line] >= self.odd)
-                & (new | (chance * self.against <= part.base(symbols)))
-            )
+            rarer = new | (chance * self.against <= part.base(symbols))
+            ruled = (best >= self.rule) & (best >= self.against * part.base(likeliest))
+            contradicted = best * np.log2(best / chance) >= self.contradicted
+            suspect |= contradicted & (ruled | (rarer & (lines[line] >= self.odd)))
             if aspect.is_form:
                 suspect |= (lines[line] >= self.misshapen) & (best >= self.sure)
                 continue
@@ -82,9 +87,10 @@ class Cut:
             offered = speaks & (~np.isnan(values) | aspect.is_blank(likeliest))
             suggestions = np.where(offered, values, suggestions)
             if aspect.kind == "value":
-                unusual = ~suspect & (best >= self.sure) & (new | (chance <= self.rare))
+                rare = chance <= np.where(new, self.rare_new * best, self.rare)
+                unusual = ~suspect & (best >= self.sure) & rare
                 suspect |= self._misspelt(column, np.where(unusual, values, np.nan))
-        return ColumnVerdicts(suspect, suggestions, given)
+        return ColumnVerdicts(oddness, suspect, suggestions, given)
 
     def _misspelt(self, column: TableColumn, expected: FloatArray) -> BoolArray:
         rows = np.flatnonzero(~np.isnan(expected) & np.isfinite(column.values))
