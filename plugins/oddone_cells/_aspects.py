@@ -11,15 +11,15 @@ from attrs import evolve, field, frozen
 from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
 from oddone_cells._arrays import find, is_ascending, pick, quantiles, require
 
-Kind = Literal["value", "shape", "template", "zone", "bin", "weekday", "hour", "presence"]
+Kind = Literal["value", "shape", "template", "zone", "exact", "bin", "weekday", "hour", "presence"]
 BLANK, _STRAY = -1, -2
 
 # As a context, a number is cut finely for sharp links, and coarsely for pairs and small tables.
 _BINS = (32, 6)
 # A number with so few values, each repeated so often on average, is also a category.
 _FEW_VALUES, _REPEATS = 32, 8
-# A number is a context by its exact value if each is repeated so often, as a route's distance is.
-_EXACT_REPEATS = 20
+# With more values, but this many repeats, a context may still fix it, as a product fixes its price.
+_EXACT_REPEATS = 4
 # A value with this share of its column, as 0 often has, would swamp the spread of the others.
 _SPIKE = 0.3
 # A gap is wide if it spans this share of the range, and this many of the spacings beside it.
@@ -154,8 +154,8 @@ def _number_aspects(place: int, values: FloatArray, weights: FloatArray) -> list
         if len(distinct) > bins or not (few or aspects[1:]):
             edges = np.unique(quantiles(values, weights, np.arange(1, bins) / bins))
             aspects.append(Aspect(place, "bin", edges))
-    if _FEW_VALUES < len(distinct) <= len(values) / _EXACT_REPEATS:
-        aspects.append(Aspect(place, "bin", np.unique(distinct[:-1] / 2 + distinct[1:] / 2)))
+    if not few and len(distinct) <= len(values) / _EXACT_REPEATS:
+        aspects.append(Aspect(place, "exact", points=distinct))
     return aspects
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from oddone.contracts import Context, FloatArray, IntArray, Table
 from oddone_cells._arrays import quantiles
@@ -20,6 +20,8 @@ from oddone_cells._targets import NumberTarget, SymbolTarget
 # often surprising does not use up the alarms. A higher share would also excuse a dirty column.
 _ORDINARY_SYMBOLS, _ORDINARY_SIZES = 0.95, 0.9
 _MOST_ALLOWED = 4.0
+# A number's exact value is judged if its contexts foretell it in this share of the rows.
+_FIXED = 0.75
 
 
 def fit_code(table: Table, length: int, context: Context) -> CellCode:
@@ -77,19 +79,23 @@ class _Fitter:
         column, weights = self.table.columns[place], self.table.weights
         sample, codes, number = self.sample.for_one_code(), [], None
         held_out: list[FloatArray] = []
+        probed = sample.weights[sample.probes]
         for aspect in self.coded[place]:
             size = len(self.aspects[aspect].known)
             target = SymbolTarget(sample, aspect, size)
             chain = self._chain(target, sample, place, related if size > 1 else None)
-            code, oddness = target.code(chain, self.symbols, weights)
-            codes.append(code)
-            held_out.append(oddness)
+            exact = self.aspects[aspect].kind == "exact"
+            if exact and np.average(target.chances(chain) > 0.5, weights=probed) < _FIXED:
+                continue
+            code = target.code(chain, self.symbols, weights)
+            # A number that is merely new or rare is judged by its size.
+            codes.append(evolve(code, swapped=1.0, invented=0.0) if exact else code)
+            held_out.append(target.savings(chain, codes[-1]))
         if column.role == "number" and (ruler := fit_ruler(column.values, weights)):
             sizes = NumberTarget(sample, ruler, column.values)
             chain = self._chain(sizes, sample, place, related)
             number, oddness = sizes.code(chain, self.symbols, weights)
             held_out.append(oddness)
-        probed = sample.weights[sample.probes]
         shares = [_ORDINARY_SYMBOLS] * len(codes) + [_ORDINARY_SIZES] * (number is not None)
         reached = [quantiles(line, probed, at) for line, at in zip(held_out, shares, strict=True)]
         allowances = np.clip(reached, 0, _MOST_ALLOWED)

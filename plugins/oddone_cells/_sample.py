@@ -68,7 +68,7 @@ class Sample:
 
     def _sort(self, given: Given) -> tuple[IntArray, IntArray, int]:
         if given not in self._sorted:
-            keys = np.zeros(len(self.rows), np.int64)
+            keys: IntArray = np.zeros(len(self.rows), np.int64)
             order: IntArray = np.arange(len(keys))
             if given:
                 keys = joint_keys([self.symbols[aspect] for aspect in given])

@@ -57,10 +57,12 @@ class SymbolStep:
     def places(self, symbols: Sequence[IntArray]) -> IntArray:
         return find(self.keys, joint_keys([symbols[aspect] for aspect in self.given]))
 
+    def pairs_of(self, places: IntArray, symbols: IntArray) -> IntArray:
+        return find(self.pairs, np.where(symbols == UNKNOWN, UNKNOWN, places * self.size + symbols))
+
     def backed_off(self, places: IntArray, symbols: IntArray, before: FloatArray) -> FloatArray:
         """Each symbol's chance in its context, by Pitman-Yor smoothing towards `before`."""
-        pairs = np.where(symbols == UNKNOWN, UNKNOWN, places * self.size + symbols)
-        own = pick(self._own_chances, find(self.pairs, pairs))
+        own = pick(self._own_chances, self.pairs_of(places, symbols))
         return np.asarray(own + (1 - pick(self.weights, places)) * before)
 
     @cached_property
@@ -103,8 +105,8 @@ class SymbolCode:
             "each symbol needs a positive count",
         )
         require(
-            are_positive([self.novelty, 1 - self.novelty, self.swapped, self.invented])
-            and self.swapped + self.invented <= 1,
+            are_positive([self.novelty, 1 - self.novelty, self.swapped])
+            and 0 <= self.invented <= 1 - self.swapped,
             "chances must lie between 0 and 1",
         )
         require(
@@ -135,6 +137,13 @@ class SymbolCode:
         modes.append(np.full(rows, usual))
         chances = np.array([self.chances(places, mode) for mode in modes])
         return np.array(modes)[chances.argmax(axis=0), np.arange(rows)], chances.max(axis=0)
+
+    def witnesses(self, places: Sequence[IntArray], symbols: IntArray) -> FloatArray:
+        """The most rows that any one context of the row has with this symbol."""
+        pairs = list(zip(self.steps, places, strict=True))
+        counts = [pick(step.counts, step.pairs_of(at, symbols)) for step, at in pairs]
+        most = np.max([np.zeros(len(symbols)), *counts], axis=0)
+        return np.where(most > 0, most, pick(self.counts, symbols))
 
     def telling(self, places: Sequence[IntArray], own: IntArray, likeliest: IntArray) -> IntArray:
         """The aspect whose context, taken alone, most prefers the likeliest symbol, or UNKNOWN."""

@@ -61,19 +61,21 @@ class SymbolTarget:
     def bits(self, tallies: FloatArray, settings: FloatArray) -> FloatArray:
         return np.asarray(-np.log2(self._chances(tallies, settings)) @ self.weights)
 
-    def code(
-        self, chain: Chain, symbols: Sequence[IntArray], weights: FloatArray
-    ) -> tuple[SymbolCode, FloatArray]:
-        """The chain counted on all the rows, and the probes' oddness."""
+    def code(self, chain: Chain, symbols: Sequence[IntArray], weights: FloatArray) -> SymbolCode:
+        """The chain, counted on all the rows."""
         own, steps = symbols[self._aspect], []
         for given, settings in zip(chain.contexts, chain.settings.tolist(), strict=True):
             keys, places = np.unique(joint_keys([symbols[a] for a in given]), return_inverse=True)
             pairs, rows = np.unique(places * self._size + own, return_inverse=True)
             counts = totals(rows, weights)
             steps.append(SymbolStep(given, keys, self._size, pairs, counts, *settings))
-        code = SymbolCode(self._aspect, totals(own, weights), self._novelty, tuple(steps))
-        chances = self._chances(chain.tallies, chain.settings[None])[0]
-        return code, code.saving(self._base, self._new, chances)
+        return SymbolCode(self._aspect, totals(own, weights), self._novelty, tuple(steps))
+
+    def savings(self, chain: Chain, code: SymbolCode) -> FloatArray:
+        return code.saving(self._base, self._new, self.chances(chain))
+
+    def chances(self, chain: Chain) -> FloatArray:
+        return np.asarray(self._chances(chain.tallies, chain.settings[None])[0])
 
     def _chances(self, tallies: FloatArray, settings: FloatArray) -> FloatArray:
         chances = np.empty((len(settings), len(self.weights)))
@@ -109,7 +111,7 @@ class NumberTarget:
     def code(
         self, chain: Chain, symbols: Sequence[IntArray], weights: FloatArray
     ) -> tuple[NumberCode, FloatArray]:
-        """The chain summed over all the rows, and the probes' oddness."""
+        """The chain summed over all the rows, and the probes' savings."""
         present, steps = self._present, []
         positions, weights = self._positions[present], weights[present]
         for given, settings in zip(chain.contexts, chain.settings.tolist(), strict=True):

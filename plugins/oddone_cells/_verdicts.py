@@ -9,7 +9,7 @@ from attrs import astuple, frozen
 
 from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
 from oddone_cells._arrays import UNKNOWN, are_positive, require
-from oddone_cells._aspects import Aspect
+from oddone_cells._aspects import Aspect, template_of
 from oddone_cells._column import ColumnCode
 
 
@@ -29,6 +29,8 @@ class Cut:
     """The oddness that is enough by itself."""
     misshapen: float = 4.5
     """The same for the form of a spelling, where most spellings have one form."""
+    witnesses: float = 2.0
+    """The rows that must agree on the likeliest symbol. Against one, either may be the wrong one."""
     contradicted: float = 4.0
     """The least t log2(t / p), for chances t of the likeliest symbol and p of the cell's own."""
     odd: float = 1.5
@@ -72,6 +74,7 @@ class Cut:
             places = [step.places(contexts) for step in part.steps]
             likeliest, best = part.likeliest(places, rows)
             chance, new = part.chances(places, symbols), symbols == UNKNOWN
+            best = np.where(part.witnesses(places, likeliest) >= self.witnesses, best, chance)
             rarer = new | (chance * self.against <= part.base(symbols))
             ruled = (best >= self.rule) & (best >= self.against * part.base(likeliest))
             contradicted = best * np.log2(best / chance) >= self.contradicted
@@ -97,7 +100,14 @@ class Cut:
         pairs = np.array([column.values[rows], expected[rows]], np.int64).T
         pairs, places = np.unique(pairs, axis=0, return_inverse=True)
         spellings = ([column.categories[at][: self.compared] for at in pair] for pair in pairs)
-        likeness = np.array([SequenceMatcher(None, a, b, False).ratio() for a, b in spellings])
+        likeness = np.array([_likeness(*pair) for pair in spellings])
         misspelt = np.zeros(len(expected), bool)
         misspelt[rows] = likeness[places.ravel()] >= self.alike
         return misspelt
+
+
+def _likeness(first: str, second: str) -> float:
+    """Codes that differ only in their digits are neighbours more often than slips."""
+    if template_of(first) == template_of(second):
+        return 0.0
+    return SequenceMatcher(None, first, second, autojunk=False).ratio()
