@@ -18,7 +18,7 @@ BLANK, _STRAY = -1, -2
 _BINS = (32, 6)
 # A number with so few values, each repeated so often on average, is also a category.
 _FEW_VALUES, _REPEATS = 32, 8
-# With more values, but this many repeats, a context may still fix it, as a product fixes its price.
+# With more values, but this many repeats, a context may fix it, as a product does its price.
 _EXACT_REPEATS = 4
 # A value with this share of its column, as 0 often has, would swamp the spread of the others.
 _SPIKE = 0.3

@@ -13,6 +13,12 @@ from oddone_cells._numbers import NumberCode
 from oddone_cells._symbols import SymbolCode
 
 
+def combined(lines: FloatArray, second: float) -> FloatArray:
+    """A cell is as odd as its oddest line, and odder if another agrees."""
+    ranked = np.sort(lines, axis=0)
+    return np.asarray(ranked[-1] + (second * np.maximum(ranked[-2], 0) if len(lines) > 1 else 0))
+
+
 @frozen(eq=False)
 class Tail:
     """How odd the column's held-out training cells were."""
@@ -43,8 +49,6 @@ class Tail:
 
 @frozen(eq=False)
 class ColumnCode:
-    """A cell is as odd as its oddest aspect, or its size."""
-
     place: int
     codes: tuple[SymbolCode, ...]
     number: NumberCode | None
@@ -52,12 +56,15 @@ class ColumnCode:
     allowances: FloatArray
     """For each line of `savings`, the bits that many ordinary cells save too."""
     tail: Tail
+    second: float
+    """How much of the second oddest line counts. The lines overlap, so not all of it does."""
 
     def __attrs_post_init__(self) -> None:
         require(
             self.codes
             and self.allowances.shape == (len(self.codes) + (self.number is not None),)
-            and np.isfinite(self.allowances).all(),
+            and np.isfinite(self.allowances).all()
+            and 0 < self.second <= 1,
             "a column needs a code, and a finite allowance for each",
         )
 
@@ -72,7 +79,7 @@ class ColumnCode:
         self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
     ) -> FloatArray:
         savings = self.savings(values, own, contexts)
-        return np.asarray((savings - self.allowances[:, None]).max(axis=0))
+        return combined(savings - self.allowances[:, None], self.second)
 
     def savings(
         self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]

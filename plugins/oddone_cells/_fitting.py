@@ -9,7 +9,7 @@ from oddone.contracts import Context, FloatArray, IntArray, Table
 from oddone_cells._arrays import quantiles
 from oddone_cells._aspects import Aspect, aspects_of
 from oddone_cells._code import CellCode
-from oddone_cells._column import ColumnCode, Tail
+from oddone_cells._column import ColumnCode, Tail, combined
 from oddone_cells._ruler import fit_ruler
 from oddone_cells._sample import Sample, draw_sample, merged
 from oddone_cells._search import Chain, Target, choose_chain, forced_chain
@@ -22,6 +22,8 @@ _ORDINARY_SYMBOLS, _ORDINARY_SIZES = 0.95, 0.9
 _MOST_ALLOWED = 4.0
 # A number's exact value is judged if its contexts foretell it in this share of the rows.
 _FIXED = 0.75
+# A price that is both new and far off must outrank one that is only new.
+_SECOND = 0.5
 
 
 def fit_code(table: Table, length: int, context: Context) -> CellCode:
@@ -99,9 +101,9 @@ class _Fitter:
         shares = [_ORDINARY_SYMBOLS] * len(codes) + [_ORDINARY_SIZES] * (number is not None)
         reached = [quantiles(line, probed, at) for line, at in zip(held_out, shares, strict=True)]
         allowances = np.clip(reached, 0, _MOST_ALLOWED)
-        tail = Tail.of((held_out - allowances[:, None]).max(axis=0), probed)
+        tail = Tail.of(combined(held_out - allowances[:, None], _SECOND), probed)
         side = self.table.focus.side if number and self.table.focus.columns else "both"
-        return ColumnCode(place, tuple(codes), number, side, allowances, tail)
+        return ColumnCode(place, tuple(codes), number, side, allowances, tail, _SECOND)
 
     def _chain(
         self, target: Target, sample: Sample, place: int, related: Sequence[int] | None

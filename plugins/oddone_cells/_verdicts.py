@@ -10,7 +10,7 @@ from attrs import astuple, frozen
 from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
 from oddone_cells._arrays import UNKNOWN, are_positive, require
 from oddone_cells._aspects import Aspect, template_of
-from oddone_cells._column import ColumnCode
+from oddone_cells._column import ColumnCode, combined
 
 
 class ColumnVerdicts(NamedTuple):
@@ -30,7 +30,7 @@ class Cut:
     misshapen: float = 4.5
     """The same for the form of a spelling, where most spellings have one form."""
     witnesses: float = 2.0
-    """The rows that must agree on the likeliest symbol. Against one, either may be the wrong one."""
+    """The rows that must agree on the likeliest symbol. Against one, either may be wrong."""
     contradicted: float = 4.0
     """The least t log2(t / p), for chances t of the likeliest symbol and p of the cell's own."""
     odd: float = 1.5
@@ -63,8 +63,8 @@ class Cut:
     ) -> ColumnVerdicts:
         lines = code.savings(column.values, own, contexts)
         net = lines - code.allowances[:, None]
-        rows, oddness, oddest = lines.shape[1], net.max(axis=0), net.argmax(axis=0)
-        suspect = oddness >= self.gross
+        rows, oddest = lines.shape[1], net.argmax(axis=0)
+        oddness, suspect = combined(net, code.second), net.max(axis=0) >= self.gross
         suggestions, given = np.full(rows, np.nan), np.full(rows, UNKNOWN)
         if code.number:
             given, means = code.number.telling(contexts, rows)
