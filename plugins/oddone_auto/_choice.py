@@ -16,6 +16,8 @@ _GAUSSIAN_FEATURES = 2_000
 _SEARCH_CELLS = 1_000_000
 _FOREST_CELLS = 1_000_000
 _FOREST_SHARE = 0.6
+# Beyond this many columns `cells` would take most of the time, and try few contexts for each.
+_CELLS_COLUMNS = 200
 
 
 def auto(profile: Profile) -> Table:
@@ -23,17 +25,19 @@ def auto(profile: Profile) -> Table:
     recipe: Table = {}
     # Equally long baskets are a table of categories, if boundaries can see all their items apart.
     tabular = profile.even_length and profile.items <= profile.features <= _GAUSSIAN_FEATURES
-    if profile.baskets and not tabular:
+    if profile.focused:
+        detectors = [{"use": "cells", "weight": 1.0}]
+    elif profile.baskets and not tabular:
         recipe["encode"] = {"adjust_length": not profile.even_length}
         detectors = [{"use": "slim", "weight": 1.0, "max_rows": 50_000}]
     elif profile.numbers == profile.two_valued:
-        detectors = _for_categories(profile)
+        detectors = _with_cells(profile, _for_categories(profile))
     else:
-        detectors = _for_numbers(profile)
-    if profile.anomalies:
+        detectors = _with_cells(profile, _for_numbers(profile))
+    if profile.anomalies and not profile.focused:
         detectors = _with_labels(profile, detectors)
     for detector in detectors:
-        kind = "compressor" if detector["use"] in ("pack", "slim") else "boundary"
+        kind = "compressor" if detector["use"] in ("cells", "pack", "slim") else "boundary"
         recipe.setdefault(kind, []).append(detector)
     if profile.rows > _FOLDED_ROWS:
         share = min(0.2, _HELD_OUT_ROWS / profile.rows)
@@ -65,11 +69,31 @@ def _for_categories(profile: Profile) -> list[Table]:
     return [{"use": "gaussian", "weight": 0.5, "shrinkage": 0.01, "max_rows": rows}, *detectors]
 
 
+def _with_cells(profile: Profile, detectors: list[Table]) -> list[Table]:
+    """The others keep their places, so that a setting such as boundary.k always finds them."""
+    columns = profile.numbers + profile.categories
+    if profile.baskets or not profile.categories or columns > _CELLS_COLUMNS:
+        return detectors
+    # The others see only each column's commonest categories: not which vendor, or which product.
+    visible = profile.features - profile.numbers
+    if profile.items > (visible if profile.dirty else 2 * visible):
+        # They are better at links among many numbers, though.
+        share = 0.98 if profile.numbers <= 2 * profile.categories else 0.5
+    elif profile.dirty or profile.numbers > profile.two_valued:
+        share = 0.35
+    else:
+        share = 0.05
+    return [*_scaled(detectors, 1 - share), {"use": "cells", "weight": share}]
+
+
 def _with_labels(profile: Profile, detectors: list[Table]) -> list[Table]:
     """The others stay, for the anomalies that are like no labelled one."""
     forest = {"use": "forest", "weight": _FOREST_SHARE, "max_rows": _rows(profile, _FOREST_CELLS)}
-    rest = 1 - _FOREST_SHARE
-    return [forest, *(d | {"weight": round(d["weight"] * rest, 2)} for d in detectors)]
+    return [forest, *_scaled(detectors, 1 - _FOREST_SHARE)]
+
+
+def _scaled(detectors: list[Table], share: float) -> list[Table]:
+    return [detector | {"weight": round(detector["weight"] * share, 4)} for detector in detectors]
 
 
 def _rows(profile: Profile, cells: int) -> int:
