@@ -1,0 +1,103 @@
+"""The code of one column: how odd each of its cells is."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from attrs import frozen
+
+from oddone.contracts import FloatArray, IntArray
+from oddone_cells._arrays import are_positive, is_ascending, require
+from oddone_cells._numbers import NumberCode
+from oddone_cells._symbols import SymbolCode
+
+
+def combined(lines: FloatArray, second: float) -> FloatArray:
+    """A cell is as odd as its oddest line, and odder if another agrees."""
+    ranked = np.sort(lines, axis=0)
+    return np.asarray(ranked[-1] + (second * np.maximum(ranked[-2], 0) if len(lines) > 1 else 0))
+
+
+@frozen(eq=False)
+class Tail:
+    """How odd the column's held-out training cells were."""
+
+    oddness: FloatArray
+    shares: FloatArray
+    """The share of the cells that reached each oddness, and last the share beyond them all."""
+
+    def __attrs_post_init__(self) -> None:
+        require(
+            is_ascending(self.oddness, "f")
+            and self.shares.shape == (len(self.oddness) + 1,)
+            and are_positive(self.shares)
+            and self.shares.max() <= 1,
+            "a tail needs a share for each oddness, and one more",
+        )
+
+    @classmethod
+    def of(cls, oddness: FloatArray, weights: FloatArray) -> Self:
+        # Rounding up to sixteenths of a bit keeps the record small, and errs towards ordinary.
+        levels, places = np.unique(np.ceil(oddness * 16) / 16, return_inverse=True)
+        reached = np.append(np.cumsum(np.bincount(places, weights)[::-1])[::-1], 0)
+        return cls(levels, (reached + 1) / (reached[0] + 1))
+
+    def p_values(self, oddness: FloatArray) -> FloatArray:
+        return np.asarray(self.shares[np.searchsorted(self.oddness, oddness)])
+
+
+@frozen(eq=False)
+class ColumnCode:
+    place: int
+    codes: tuple[SymbolCode, ...]
+    number: NumberCode | None
+    side: Literal["high", "low", "both"]
+    allowances: FloatArray
+    """For each line of `savings`, the bits that many ordinary cells save too."""
+    tail: Tail
+    second: float
+    """How much of the second oddest line counts. The lines overlap, so not all of it does."""
+
+    def __attrs_post_init__(self) -> None:
+        require(
+            self.codes
+            and self.allowances.shape == (len(self.codes) + (self.number is not None),)
+            and np.isfinite(self.allowances).all()
+            and 0 < self.second <= 1,
+            "a column needs a code, and a finite allowance for each",
+        )
+
+    @cached_property
+    def given(self) -> frozenset[int]:
+        """The aspects that its contexts read."""
+        contexts = [step.given for code in self.codes for step in code.steps]
+        contexts += [step.given for step in self.number.steps] if self.number else []
+        return frozenset(aspect for given in contexts for aspect in given)
+
+    def oddness(
+        self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
+    ) -> FloatArray:
+        savings = self.savings(values, own, contexts)
+        return combined(savings - self.allowances[:, None], self.second)
+
+    def savings(
+        self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
+    ) -> FloatArray:
+        """The bits saved by coding each cell as an error: by each code, and last by its size.
+
+        `contexts` are the symbols of `own`, less any that are hidden.
+        """
+        lines = [code.savings(contexts, own[code.aspect]) for code in self.codes]
+        if self.number is None:
+            return np.array(lines)
+        forecast = self.number.forecast(contexts, len(values))
+        mean = forecast.mean
+        gaps = self.number.ruler.positions(values) - mean
+        if self.side != "both":
+            sign = 1 if self.side == "high" else -1
+            harmless = np.isfinite(values) & (sign * (values - self.number.ruler.values(mean)) <= 0)
+            lines = [np.where(harmless, np.minimum(line, 0), line) for line in lines]
+            gaps = np.where(harmless, 0, gaps)
+        size = self.number.saving(np.nan_to_num(gaps), forecast)
+        return np.array([*lines, np.where(np.isnan(gaps), -np.inf, size)])
