@@ -10,6 +10,7 @@ import pytest
 import oddone
 from samples import NAMED_RECIPES, numbers, oddone_cli, refusal
 
+pytestmark = pytest.mark.usefixtures("folder")
 every_view = pytest.mark.parametrize("recipe", ["auto", "oc3", "nndd", "cells"])
 
 

@@ -79,8 +79,10 @@ class Learner:
     ) -> Encoder:
         view = step.view_of(self.schema)
         encoder = self.schema.encoder(view, self.rows, normal, self.recipe.encode, variation)
-        for loss in encoder.losses(self.schema):
-            context.note(loss)
+        # A detector that is given the table itself sees what the others lose.
+        if Table not in (other.view_of(self.schema) for other in self.recipe.detectors):
+            for loss in encoder.losses(self.schema):
+                context.note(loss)
         return encoder
 
     def _view(self, encoder: Encoder, rows: IntArray) -> Any:

@@ -4,6 +4,7 @@ Each clause rests on the normal rows, so a value is accused only of what they sh
 """
 
 import math
+from difflib import SequenceMatcher
 
 import numpy as np
 from attrs import frozen
@@ -20,6 +21,8 @@ from oddone._text import counted, joined, short
 from oddone.contracts import FloatArray, Focus
 
 _MOST_CLAUSES = 3
+# The share of its letters that a slip has in common with the word that was meant.
+_ALIKE = 0.75
 
 
 @frozen(eq=False)
@@ -66,11 +69,17 @@ class Blame:
                 return part, clause
         if not leads:
             return None, "no single value stands out"
-        given = " and ".join(map(self._cell, self._given(leads[0]))) or "the rest of the row"
-        better = short(show(self.normal.columns[leads[0]], self._better(leads[0])))
-        return leads[
-            0
-        ], f"{self._cell(leads[0])} is unusual beside {given}; {better} would fit better"
+        return leads[0], self._without_evidence(leads[0])
+
+    def _without_evidence(self, part: int) -> str:
+        """The detector objects, but the normal rows show nothing against the value itself."""
+        better = short(show(self.normal.columns[part], self._better(part)))
+        if given := " and ".join(map(self._cell, self._given(part))):
+            return f"{self._cell(part)} is unusual where {given}; {better} would fit better"
+        return (
+            "the combination is unusual, though no single value is; "
+            f"{self.normal.columns[part].name} = {better} would fit better than {self._text(part)}"
+        )
 
     def _also_odd(self) -> list[int]:
         """The cells that look wrong to a judge of cells, and those beyond all that was seen."""
@@ -151,11 +160,13 @@ class Blame:
         return self._outside(part, facts.numbers)
 
     def _offer(self, part: int) -> str:
-        """A judge's suggestion for a category that it suspects."""
+        """A judge's suggestion for a category that it suspects, if this looks like a slip of it."""
         judged = self.clues.judged
         if not judged or not judged.suspect[0, part] or math.isnan(judged.suggestions[0, part]):
             return ""
-        return f" (perhaps {short(show(self.normal.columns[part], self._better(part)))})"
+        better = short(show(self.normal.columns[part], self._better(part)))
+        alike = SequenceMatcher(None, self._text(part), better).ratio() >= _ALIKE
+        return f" (perhaps {better})" if alike else ""
 
     def _outside(self, part: int, others: FloatArray) -> str | None:
         facts, value = self.normal[part], self.row.values[0, part]
