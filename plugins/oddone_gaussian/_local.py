@@ -21,6 +21,7 @@ from oddone.contracts import (
     within,
 )
 from oddone.kernels import Neighbours
+from oddone_gaussian._metric import local_metric
 
 # A lower ridge forgives longer steps along the patch. A higher one tends to the plain distance
 # from the neighbours' mean.
@@ -42,6 +43,8 @@ class Patches:
     least_square: float = 1e-8
     jitter: float = 1e-6
     """The last three defaults are for files saved before these fields existed."""
+    metric: FloatArray | None = None
+    """A matrix by which the scaled rows are multiplied."""
 
     def __attrs_post_init__(self) -> None:
         if not (self.points.ndim == 2 and self.scales.shape == self.points.shape[1:]):
@@ -50,29 +53,38 @@ class Patches:
             raise ValueError("local Gaussians need rows, a positive k and positive scales")
         if not (0 < self.ridge < np.inf and 0 < self.least_square < np.inf):
             raise ValueError("local Gaussians need a finite, positive ridge and least square")
+        if self.metric is not None and self.metric.shape != self.scales.shape * 2:
+            raise ValueError("the rows and their metric do not fit together")
         if not 0 <= self.jitter < np.inf:
             raise ValueError("the jitter must be finite and not negative")
 
     def distances(self, features: Features) -> FloatArray:
         """The distance from the patch, in the features' units."""
-        rows, scores = features.values / self.scales, np.empty(len(features))
+        rows, scores = self._measured(features.values), np.empty(len(features))
         height = max(64, _BLOCK_CELLS // (self.k * max(self.k, rows.shape[1])))
         count = min(self.k, len(self.points))
         for top in range(0, len(rows), height):
             block = rows[top : top + height]
             found = self._neighbours.nearest(block[:, self._varies], count)[0]
-            near = self.points[found] / self.scales
+            near = self._points[found]
             scores[top : top + height] = _off_patch(block, near, self.ridge, self.least_square)
         return scores
 
+    def _measured(self, rows: FloatArray) -> FloatArray:
+        return rows / self.scales if self.metric is None else rows / self.scales @ self.metric
+
+    @cached_property
+    def _points(self) -> FloatArray:
+        return self._measured(self.points)
+
     @cached_property
     def _varies(self) -> BoolArray:
-        return np.asarray(np.ptp(self.points, axis=0) > 0)
+        return np.asarray(np.ptp(self._points, axis=0) > 0)
 
     @cached_property
     def _neighbours(self) -> Neighbours:
         """Whole numbers tie often. A seeded jitter gives each tie to a random point."""
-        points = (self.points / self.scales)[:, self._varies]
+        points = self._points[:, self._varies]
         noise = np.random.default_rng(0).uniform(-self.jitter, self.jitter, points.shape)
         return Neighbours(points + noise * points.std(axis=0))
 
@@ -102,10 +114,15 @@ class LocalGaussian:
 
     k: int = option(10, "How many neighbours span the patch.", within(1, 200))
     max_rows: int = option(20_000, "Train on a seeded subset of this many rows.", at_least(2))
+    whiten: bool = option(
+        False, "Stretch the directions in which normal rows differ little from their neighbours."
+    )
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Patches:
         rows = features.values[labels.believed_normal()]
-        return Patches(rows, _scales(rows), self.k, _RIDGE, _LEAST_SQUARE, _JITTER)
+        scales = _scales(rows)
+        metric = local_metric(rows / scales, features.indicators, context) if self.whiten else None
+        return Patches(rows, scales, self.k, _RIDGE, _LEAST_SQUARE, _JITTER, metric)
 
 
 def _scales(rows: FloatArray) -> FloatArray:

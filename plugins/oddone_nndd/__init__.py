@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from oddone.contracts import BoundaryLearner, NamedRecipe, hookimpl
-from oddone_nndd import _learner
+from oddone_nndd import _learner, _sampled
 
 
 @hookimpl
 def oddone_boundary_learners() -> Mapping[str, type[BoundaryLearner]]:
-    return {"nndd": _learner.Nndd}
+    return {"nndd": _learner.Nndd, "lesinn": _sampled.Lesinn}
 
 
 @hookimpl

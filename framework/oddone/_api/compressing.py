@@ -73,7 +73,7 @@ def _compress(training: Training, recipe: Recipe, context: Context) -> Compressi
     schema, rows = training.schema, training.batch.rows.take(np.flatnonzero(~training.anomalous))
     if not len(rows):
         raise InputError("The data has no normal row to compress.")
-    fitting = rows, np.ones(len(rows), bool), recipe.encode, Variation()
+    fitting = rows, np.ones(len(rows), bool), recipe.encode_of(step), Variation()
     items = cast(ItemEncoder, schema.encoder(Transactions, *fitting))
     encoder = schema.encoder(step.view_of(schema), *fitting)
     view = encoder.encode(rows).view

@@ -36,7 +36,7 @@ class Detector:
         """What raw scores add to the blend."""
         return self.weight * (raw - self.centre) / self.spread
 
-    def standardised(self, normal: FloatArray, weight: float) -> "Detector":
+    def standardised(self, normal: FloatArray) -> "Detector":
         """Put the median of the held-out normal scores at 0, and their 90% quantile at 1."""
         median, high = np.quantile(normal, [0.5, 0.9])
         # Where most scores tie, the quantiles say nothing of the scale.
@@ -45,7 +45,7 @@ class Detector:
         )
         if spread <= (noise := 1e-6 * abs(median) + 1e-12):
             spread = normal.std() if normal.std() > noise else 1.0
-        return evolve(self, weight=weight, centre=float(median), spread=float(spread))
+        return evolve(self, centre=float(median), spread=float(spread))
 
 
 @saved("blend", "detectors")

@@ -56,7 +56,10 @@ def make_plan(
 
     def recipe_over(chosen: Mapping[str, Any]) -> Recipe:
         tables = _extend(dict(chosen), own, registry)
-        first = _scan_defaults(tables, settings, registry) if scanning else {}
+        first = _scan_threshold(tables, settings, registry) if scanning else {}
+        if scanning and isinstance(encode := tables.get("encode", {}), Mapping):
+            # On the standard scale, the ordinary tail of a skewed column stands out.
+            tables["encode"] = {"scale": "auto", **encode}
         given = numbered_for(tables, settings, registry) if callable(base) else settings
         return Validator(registry).recipe(apply_settings(tables, {**first, **given}, registry))
 
@@ -74,18 +77,14 @@ def make_plan(
     )
 
 
-def _scan_defaults(tables: Tables, settings: Settings, registry: Registry) -> Settings:
-    encode, threshold = (tables.get(name, {}) for name in ("encode", "threshold"))
-    if not (isinstance(encode, Mapping) and isinstance(threshold, Mapping)):
+def _scan_threshold(tables: Tables, settings: Settings, registry: Registry) -> Settings:
+    if not isinstance(threshold := tables.get("threshold", {}), Mapping):
         return {}  # Validation reports it.
-    # On the standard scale, the ordinary tail of a skewed column stands out.
-    first = {} if "scale" in encode else {"encode.scale": "auto"}
     # An option of the scan's own strategy, given without `use`, asks for that strategy.
     given = {*settings, *(f"threshold.{key}" for key in threshold if "use" not in threshold)}
     options = options_of(registry.find("threshold", defaults.SCAN_THRESHOLD).value)
-    if not threshold or any(f"threshold.{option.name}" in given for option in options):
-        first["threshold.use"] = defaults.SCAN_THRESHOLD
-    return first
+    asked = not threshold or any(f"threshold.{option.name}" in given for option in options)
+    return {"threshold.use": defaults.SCAN_THRESHOLD} if asked else {}
 
 
 def _own_tables(source: RecipeSource, registry: Registry) -> Tables:
@@ -119,6 +118,8 @@ def _base(name: object, registry: Registry) -> Tables | Callable[[Profile], Mapp
 
 def _extend(base: Tables, own: Tables, registry: Registry) -> Tables:
     """Where both have one table of a name, their keys merge. Otherwise `own` replaces it."""
+    # An [encode] always merges, so that it reaches the detectors that have their own.
+    base = {"encode": {}} | base
     merged = {
         name
         for name, table in own.items()

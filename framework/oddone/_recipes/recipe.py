@@ -1,7 +1,7 @@
 """A validated recipe."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import tomli_w
@@ -63,9 +63,11 @@ class Step:
     kind: str
     use: str
     component: Any
-    weight: float = 1.0
+    weight: float | Literal["auto"] = 1.0
     source: tuple[str, str] = field(default=("", ""), eq=False)
     """The distribution and version that the component comes from."""
+    encode: Mapping[str, Any] = field(factory=dict, hash=False)
+    """The keys of `[encode]` that this detector has its own values for."""
 
     def view_of(self, schema: RowKind) -> type:
         """The view in which the component is given rows of this kind."""
@@ -81,7 +83,8 @@ class Step:
 
     def to_dict(self, weighted: bool = False) -> Tables:
         weight = {"weight": self.weight} if weighted else {}
-        return {"use": self.use, **weight, **_given(self.component)}
+        encode = {"encode": dict(self.encode)} if self.encode else {}
+        return {"use": self.use, **weight, **_given(self.component), **encode}
 
 
 @frozen(kw_only=True, repr=False)
@@ -102,6 +105,9 @@ class Recipe:
     @property
     def steps(self) -> tuple[Step, ...]:
         return (*self.memberships, *self.detectors, self.threshold)
+
+    def encode_of(self, step: Step) -> EncodeOptions:
+        return attrs.evolve(self.encode, **step.encode)
 
     def check(self, schema: RowKind) -> None:
         """Refuse, before any work, a component that cannot see these rows or obey the focus."""
@@ -133,7 +139,7 @@ class Recipe:
 
     def __repr__(self) -> str:
         return "\n".join(
-            (f"[[{name}]]\n" if isinstance(tables, list) else f"[{name}]\n") + tomli_w.dumps(table)
+            (f"[[{name}]]\n" if isinstance(tables, list) else f"[{name}]\n") + _toml(table)
             for name, tables in self.to_dict().items()
             for table in (tables if isinstance(tables, list) else [tables])
         )
@@ -142,3 +148,10 @@ class Recipe:
 def _given(options: Any) -> Tables:
     values = attrs.asdict(options, filter=lambda field, value: field.init and value is not None)
     return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}
+
+
+def _toml(table: Tables) -> str:
+    """A detector's own `encode` is written with dotted keys, so that it stays in its table."""
+    own = table["encode"] if isinstance(table.get("encode"), dict) else {}
+    rest = {key: value for key, value in table.items() if value is not own}
+    return tomli_w.dumps(rest) + "".join(f"encode.{tomli_w.dumps({k: v})}" for k, v in own.items())

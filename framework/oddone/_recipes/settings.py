@@ -7,6 +7,7 @@ from oddone._recipes.components import options_of
 from oddone._recipes.recipe import REPEATING, Tables
 from oddone._recipes.registry import Registry
 from oddone.contracts import InputError
+from oddone.contracts._kinds import DETECTORS
 
 Settings = Mapping[str, Any]
 
@@ -32,8 +33,9 @@ def numbered_for(tables: Tables, settings: Settings, registry: Registry) -> Sett
 
 def apply_settings(tables: Tables, settings: Settings, registry: Registry) -> Tables:
     tables = {name: _copy(table) for name, table in tables.items()}
-    # A new `use` clears the old component's options, so it must come before the new one's.
-    for path in sorted(settings, key=lambda path: not path.endswith(".use")):
+    # A new `use` clears the old component's options, and `encode` the detectors' own, so each must
+    # come before the settings that it would clear.
+    for path in sorted(settings, key=lambda path: (not path.endswith(".use"), ".encode." in path)):
         name, _, key = path.partition(".")
         if not key:
             raise InputError(f'The setting "{path}" needs a table and a key, as in threshold.rate.')
@@ -43,14 +45,29 @@ def apply_settings(tables: Tables, settings: Settings, registry: Registry) -> Ta
         value = settings[path]
         if key == "use" and isinstance(value, str) and registry.has(name, value):
             kept = {option.name for option in options_of(registry.find(name, value).value)}
-            for stale in table.keys() - kept - {"weight"}:
+            for stale in table.keys() - kept - {"weight", "encode"}:
                 del table[stale]
         if name == "calibrate":
             rival = {"folds": "holdout", "holdout": "folds"}.get(key)
             if f"calibrate.{rival}" not in settings:
                 table.pop(rival, None)
+        if name == "encode":
+            _drop_own_encode(tables, key)
+        if name in DETECTORS and key.startswith("encode."):
+            own = table.get("encode")
+            own = dict(own) if isinstance(own, Mapping) else {}
+            key, value = "encode", own | {key.removeprefix("encode."): value}
         table[key] = value
     return tables
+
+
+def _drop_own_encode(tables: Tables, key: str) -> None:
+    """A setting of `encode` is meant for every detector, so it ends their exceptions."""
+    for kind in DETECTORS:
+        repeats = tables.get(kind)
+        for table in repeats if isinstance(repeats, list) else [repeats]:
+            if isinstance(table, dict) and isinstance(own := table.get("encode"), Mapping):
+                table["encode"] = {name: value for name, value in own.items() if name != key}
 
 
 def _copy(table: Any) -> Any:

@@ -92,9 +92,15 @@ class Validator:
         given = self.table(key, table)
         use = given.pop("use", defaults.THRESHOLD if kind == "threshold" else None)
         weight = given.pop("weight", 1.0) if kind in DETECTORS else 1.0
-        if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 < weight < 1e9:
-            self.fault(f"{key}.weight", "must be a number above 0.")
-            weight = 1.0
+        if isinstance(weight, int | float) and not isinstance(weight, bool) and 0 < weight < 1e9:
+            weight = float(weight)
+        elif weight != "auto":
+            self.fault(f"{key}.weight", 'must be a number above 0, or "auto".')
+        encode = {}
+        if kind in DETECTORS and isinstance(given.get("encode"), Mapping):
+            own = given.pop("encode")
+            options = self.options(f"{key}.encode", EncodeOptions, own)
+            encode = {name: getattr(options, name) for name in own} if options else {}
         component, source = None, ("", "")
         if isinstance(use, str):
             try:
@@ -106,7 +112,7 @@ class Validator:
         elif isinstance(table, Mapping):
             names = ", ".join(entry.name for entry in self.registry.entries(kind))
             self.fault(f"{key}.use", f"must name a {kind}: {names}.")
-        return Step(kind, str(use), component, float(weight), source)
+        return Step(kind, str(use), component, weight, source, encode)
 
     def steps(self, kind: str, tables: Tables) -> tuple[Step, ...]:
         given = tables.get(kind, [])

@@ -18,7 +18,8 @@ from oddone._training.crossfit import CrossFit, Fold
 from oddone._training.order import settle_order
 from oddone._training.suspects import suspect_labels
 from oddone._training.usable import usable_rows
-from oddone.contracts import Context, FloatArray, IntArray, Labels
+from oddone._training.weights import settle_weights
+from oddone.contracts import BoolArray, Context, FloatArray, IntArray, Labels
 
 # More stored rows give truer counts in reasons, and a larger model file.
 _MAX_USUAL_ROWS = 100_000
@@ -65,7 +66,7 @@ def fit_model(
     folds = crossfit.run(splitter.calibration(usable, recipe.calibrate, context.seed), noting)
     odd = anomalous[np.concatenate([fold.split.held_out for fold in folds])]
     raw = np.hstack([fold.raw for fold in folds])
-    blend = _blend(recipe, folds[0], raw[:, ~odd])
+    recipe, blend = _blend(recipe, folds[0], raw, odd)
     scores = np.sum([d.share(r) for d, r in zip(blend.detectors, raw, strict=True)], axis=0)
     suspects, known, known_scores = usable[:0], usable[:0], np.empty(0)
     if anomalous[usable].any():
@@ -117,11 +118,15 @@ def _judge_labels(
     return suspects, context.rng().permutation(known)[:_MAX_KNOWN]
 
 
-def _blend(recipe: Recipe, fold: Fold, normal: FloatArray) -> Blend:
+def _blend(recipe: Recipe, fold: Fold, raw: FloatArray, odd: BoolArray) -> tuple[Recipe, Blend]:
+    """The recipe with every weight settled, and its blend."""
     if len(fold.detectors) == 1:
-        return Blend(fold.detectors)
-    parts = zip(fold.detectors, normal, recipe.detectors, strict=True)
-    return Blend(tuple(detector.standardised(raw, step.weight) for detector, raw, step in parts))
+        return recipe, Blend(fold.detectors)
+    even = [d.standardised(line[~odd]) for d, line in zip(fold.detectors, raw, strict=True)]
+    scores = np.array([d.share(line) for d, line in zip(even, raw, strict=True)])
+    recipe = settle_weights(recipe, scores, odd)
+    pairs = zip(even, recipe.detectors, strict=True)
+    return recipe, Blend(tuple(evolve(d, weight=float(step.weight)) for d, step in pairs))
 
 
 def _blend_like(blend: Blend, fold: Fold) -> Blend:

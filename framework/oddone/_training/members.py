@@ -69,7 +69,7 @@ class Learner:
             else (evolve(view, weights=weights[kept]),)
         )
         member = Member(step.kind, encoder, step.component.fit(*given, context))
-        if self.recipe.encode.adjust_length and self.schema.ragged and member.in_bits:
+        if self.recipe.encode_of(step).adjust_length and self.schema.ragged and member.in_bits:
             rows = self.rows.take(kept)
             return evolve(member, trend=LengthTrend.fit(rows.lengths(), member.score(rows)))
         return member
@@ -77,8 +77,8 @@ class Learner:
     def _encoder(
         self, step: Step, normal: BoolArray, variation: Variation, context: Context
     ) -> Encoder:
-        view = step.view_of(self.schema)
-        encoder = self.schema.encoder(view, self.rows, normal, self.recipe.encode, variation)
+        view, options = step.view_of(self.schema), self.recipe.encode_of(step)
+        encoder = self.schema.encoder(view, self.rows, normal, options, variation)
         # A detector that is given the table itself sees what the others lose.
         if Table not in (other.view_of(self.schema) for other in self.recipe.detectors):
             for loss in encoder.losses(self.schema):

@@ -67,7 +67,6 @@ def _beyond_a_gap(values: FloatArray, rule: _Rule) -> BoolArray:
     return np.asarray(distances > (ranked[gaps.argmax()] if gaps.any() else np.inf))
 
 
-
 def _is_custom_of_a_level(levels: FloatArray, far: IntArray) -> bool:
     """Whether far values are simply what one category has, as with one state's allowance."""
     if len(far) < _FEWEST_FOR_A_CUSTOM:
