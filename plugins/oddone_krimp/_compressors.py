@@ -12,6 +12,14 @@ from oddone_krimp._code_table import CodeTable
 from oddone_krimp._database import Database
 
 _MAX_ROWS = "Train on a seeded subset of at most this many rows."
+_JOIN_BUDGET = 5_000
+"""Slim's steps of work for each item in the rows, by default and when it goes on after Krimp."""
+_HIGH_MINSUP = 0.1
+"""Above this share of the rows, an automatic minsup leaves Krimp only the commonest items.
+
+Joins cannot take its long patterns of those apart, and end with a longer description than if they
+start from single items. With a lower minsup they only add detail, so Krimp's table is kept.
+"""
 
 
 def _count_or_share(_: object, __: "attrs.Attribute[object]", minsup: object) -> None:
@@ -34,7 +42,8 @@ class Krimp:
     minsup: int | float | Literal["auto"] = option(
         "auto",
         "The least support of a candidate: a number of rows, a share of them such as 0.05, or "
-        '"auto" for the lowest number that gives at most max_candidates.',
+        '"auto" for the lowest number that gives at most max_candidates. If that is above 1, '
+        "Slim's joins find the rarer patterns.",
         _count_or_share,
     )
     candidates: Literal["closed", "all"] = option(
@@ -49,7 +58,9 @@ class Krimp:
 
     def fit(self, data: Transactions, context: Context) -> CodeTable:
         from oddone_krimp._candidates import mine_candidates
-        from oddone_krimp._krimp import krimp
+        from oddone_krimp._krimp import carry_over, krimp
+        from oddone_krimp._slim import slim
+        from oddone_krimp._state import State
 
         database = Database.of(data)
         automatic = self.minsup == "auto"
@@ -60,12 +71,23 @@ class Krimp:
             self.max_candidates if automatic else None,
             context,
         )
-        if automatic and candidates.minsup > database.units(1):
-            context.note(
-                f"Krimp used minsup = {math.floor(candidates.minsup * database.unit)}, the lowest "
-                f"that keeps to max_candidates = {self.max_candidates}."
-            )
-        return krimp(database.frequent(candidates.minsup), candidates, context)
+        if not automatic or candidates.minsup <= database.units(1):
+            return krimp(database.frequent(candidates.minsup), candidates, context).code_table()
+
+        minsup = math.floor(candidates.minsup * database.unit)
+        if candidates.minsup > _HIGH_MINSUP * database.weights.sum():
+            state = State(database)
+            course = "That misses all but the commonest items, so Slim's joins built the code table"
+        else:
+            selected = krimp(database.frequent(candidates.minsup), candidates, context)
+            state = carry_over(selected.patterns(), database, context)
+            course = "Slim's joins went on from Krimp's code table to find rarer patterns"
+        finished = slim(state, _JOIN_BUDGET * len(data.items), context)
+        context.note(
+            f"Krimp stopped at minsup = {minsup}, the lowest that keeps to max_candidates = "
+            f"{self.max_candidates}. {course}{'' if finished else ', until their budget ran out'}."
+        )
+        return state.code_table()
 
     def _least_support(self, database: Database) -> int:
         if isinstance(self.minsup, float):
@@ -82,7 +104,7 @@ class Slim:
     """
 
     budget: int = option(
-        5_000,
+        _JOIN_BUDGET,
         "Stop the search after this many steps of work for each item in the rows, so that time "
         "grows no faster than the data. Most data needs under 2,000.",
         at_least(1),
@@ -91,5 +113,11 @@ class Slim:
 
     def fit(self, data: Transactions, context: Context) -> CodeTable:
         from oddone_krimp._slim import slim
+        from oddone_krimp._state import State
 
-        return slim(Database.of(data), self.budget * len(data.items), context)
+        state = State(Database.of(data))
+        if not slim(state, self.budget * len(data.items), context):
+            context.note(
+                "Slim stopped at its budget; a higher compressor.budget may compress better."
+            )
+        return state.code_table()

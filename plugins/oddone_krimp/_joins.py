@@ -1,5 +1,7 @@
 """Slim's candidates: pairs of entries that are used together, in a heap by estimated gain."""
 
+from typing import Any
+
 import numpy as np
 
 from oddone_krimp._layout import Table, Trial
@@ -17,15 +19,26 @@ QUEUE = np.dtype(
     ]
 )
 
-_STALE = 8
-"""An entry's joins are estimated again once its usage has drifted by one part in so many."""
+_STALE = 2
+"""An entry's joins are estimated again once its usage has drifted by one part in so many.
+
+Doing so sooner compresses no better, since each join is checked again before it is tried.
+"""
+
+
+@inlined
+def _ahead(gain: float, x: int, y: int, rival: Any) -> bool:
+    """Higher gain first, then older entries, so that the heap's layout never decides a tie."""
+    if gain != rival.gain:
+        return bool(gain > rival.gain)
+    return bool((x << 32 | y) < (wide(rival.x) << 32 | rival.y))
 
 
 @step
 def push(heap: Array, queue: Array, gain: float, x: int, y: int, made: int) -> None:
     place = queue[0].size
     queue[0].size += 1
-    while place and heap[at((place - 1) >> 1)].gain < gain:
+    while place and _ahead(gain, x, y, heap[at((place - 1) >> 1)]):
         heap[at(place)] = heap[at((place - 1) >> 1)]
         place = (place - 1) >> 1
     join = heap[at(place)]
@@ -37,15 +50,33 @@ def pop(heap: Array, queue: Array) -> tuple[int, int, int]:
     x, y, made = wide(heap[0].x), wide(heap[0].y), heap[0].made
     queue[0].size -= 1
     size, place = queue[0].size, 0
+    last = heap[at(size)]
     while 2 * place + 1 < size:
         child = 2 * place + 1
-        child += heap[at(child + 1)].gain > heap[at(child)].gain
-        if heap[at(child)].gain <= heap[at(size)].gain:
+        right = heap[at(child + 1)]
+        child += _ahead(right.gain, wide(right.x), wide(right.y), heap[at(child)])
+        if _ahead(last.gain, wide(last.x), wide(last.y), heap[at(child)]):
             break
         heap[at(place)] = heap[at(child)]
         place = child
-    heap[at(place)] = heap[at(size)]
+    heap[at(place)] = last
     return x, y, made
+
+
+@step
+def best_gain(heap: Array, queue: Array, entries: Array) -> float:
+    """The highest estimate that still stands, or 0. Discards the superseded joins above it.
+
+    `with_room` discards them too, whenever the heap is full. If they counted as rivals until then,
+    the search would depend on the heap's size.
+    """
+    while queue[0].size:
+        top = heap[0]
+        x, y = entries[at(top.x)], entries[at(top.y)]
+        if max(x.estimated, y.estimated) <= top.made:
+            return float(top.gain)
+        pop(heap, queue)
+    return 0.0
 
 
 def with_room(heap: Array, queue: Array, entries: Array) -> Array:
@@ -56,7 +87,7 @@ def with_room(heap: Array, queue: Array, entries: Array) -> Array:
     joins, estimated = heap[:size], entries["estimated"]
     joins = joins[np.maximum(estimated[joins["x"]], estimated[joins["y"]]) <= joins["made"]]
     larger = np.empty(2 * len(joins) + 16 * len(entries), JOIN)
-    larger[: len(joins)] = joins[np.argsort(-joins["gain"], kind="stable")]
+    larger[: len(joins)] = joins[np.lexsort((joins["y"], joins["x"], -joins["gain"]))]
     queue[0]["size"] = len(joins)
     return larger
 
@@ -80,7 +111,8 @@ def estimate(table: Table, x: int, y: int, z: int) -> float:
     """The bits saved if x and y give their joint usage z to their union, and nothing else moves.
 
     Spelling out the union in the table is left for the trial to charge. A long pattern often takes
-    more rows than z, and charging for it here would keep it from being tried.
+    more rows than z, and charging for it here would keep it from being tried. Nor is a parent that
+    falls out of use credited with its spelling: those items only move into the union's.
     """
     if z == 0:
         return 0.0
@@ -89,8 +121,8 @@ def estimate(table: Table, x: int, y: int, z: int) -> float:
     saved = -entry_bits(logarithms, unit, z, 0.0)
     for parent in (x, y):
         entry = table.entries[at(parent)]
-        saved += entry_bits(logarithms, unit, entry.usage, entry.standard_bits)
-        saved -= entry_bits(logarithms, unit, entry.usage - z, entry.standard_bits)
+        saved += entry_bits(logarithms, unit, entry.usage, 0.0)
+        saved -= entry_bits(logarithms, unit, entry.usage - z, 0.0)
         in_use -= entry.usage == z
     before = shared_bits(unit, totals.usage, totals.in_use)
     return saved + before - shared_bits(unit, totals.usage - z, in_use)

@@ -10,7 +10,6 @@ import numpy as np
 
 from oddone.contracts import Context
 from oddone_krimp._candidates import Block, Candidates
-from oddone_krimp._code_table import CodeTable
 from oddone_krimp._database import Database
 from oddone_krimp._layout import WORK_PER_CALL, Index, Table, Trial, has_room
 from oddone_krimp._native import Array, kernel, take_ticket
@@ -34,11 +33,13 @@ def _select(
     first: int,
     patience: int,
     tickets: Array,
+    least_gain: float,
 ) -> int:
     """Try candidates from `first` on, and return the first one that is not settled.
 
     Without `tickets`, accept those that gain, until `patience` runs out between two of them. With
     them, scout: try the runs that this thread draws, and only stop at a candidate that gains.
+    To gain is to save more than `least_gain` bits.
     """
     counts, scouting = trial.counts[0], len(tickets) > 0
     counts.work = second.counts[0].work = accepted_at = 0
@@ -57,7 +58,7 @@ def _select(
         if n_rows:
             support = block.supports[candidate]
             count = usage(table, items, order_key(len(items), support), NEW, n_rows, trial)
-            if gain(table, items, count, trial) > TIE:
+            if gain(table, items, count, trial) > least_gain:
                 if scouting:
                     break
                 accept(index, table, doubted, items, support, count, trial, second)
@@ -68,12 +69,19 @@ def _select(
     return candidate
 
 
-def _run(state: State, block: Block, first: int, patience: int, tickets: Array, thread: int) -> int:
+def _run(
+    state: State,
+    block: Block,
+    first: int,
+    patience: int,
+    tickets: Array,
+    thread: int,
+    least_gain: float = TIE,
+) -> int:
     trial = state.trials[thread]
     second = trial if len(tickets) else state.trials[1]
-    return _select(
-        state.index, state.table, state.doubted, trial, second, block, first, patience, tickets
-    )
+    shared = state.index, state.table, state.doubted, trial, second
+    return _select(*shared, block, first, patience, tickets, least_gain)
 
 
 def _scout(state: State, block: Block, first: int, pool: Executor, threads: int) -> int:
@@ -84,7 +92,8 @@ def _scout(state: State, block: Block, first: int, pool: Executor, threads: int)
     return min([reached, *(other.result() for other in others if not other.cancel())])
 
 
-def krimp(database: Database, candidates: Candidates, context: Context) -> CodeTable:
+def krimp(database: Database, candidates: Candidates, context: Context) -> State:
+    """Select from the candidates. The database needs only the items that they hold."""
     state, threads = State(database), context.jobs
     patience = _QUIET_WORK if threads > 1 else WORK_PER_CALL
     with (
@@ -100,4 +109,19 @@ def krimp(database: Database, candidates: Candidates, context: Context) -> CodeT
                     reached = _scout(state, block, reached, pool, threads)
                 advance(reached - done)
                 done = reached
-    return state.code_table()
+    return state
+
+
+def carry_over(patterns: Block, database: Database, context: Context) -> State:
+    """Rebuild a code table on a database with more items, for a search that needs the rare ones.
+
+    The patterns come in cover order, so none takes rows from an earlier one, and none is pruned.
+    """
+    state, done, no_tickets = State(database), 0, np.zeros(0, np.int64)
+    with context.progress("Covering rows", len(patterns.supports)) as advance:
+        while done < len(patterns.supports):
+            state.make_room(2)
+            reached = _run(state, patterns, done, WORK_PER_CALL, no_tickets, 0, least_gain=-np.inf)
+            advance(reached - done)
+            done = reached
+    return state

@@ -3,11 +3,10 @@
 import numpy as np
 
 from oddone.contracts import Context
-from oddone_krimp._code_table import CodeTable
-from oddone_krimp._database import Database
 from oddone_krimp._joins import (
     JOIN,
     QUEUE,
+    best_gain,
     count_partners,
     estimate,
     next_stale,
@@ -72,11 +71,10 @@ def _search(
             if cursor.size + n_entries > len(heap):
                 break
             items = items_of(table, x)
-        elif cursor.size:
+        elif best_gain(heap, queue, entries):
             x, y, made = pop(heap, queue)
             counts.work += 32
-            superseded = max(entries[x].estimated, entries[y].estimated) > made
-            if superseded or min(entries[x].usage, entries[y].usage) == 0:
+            if min(entries[x].usage, entries[y].usage) == 0:
                 continue
             items = space[: _union(items_of(table, x), items_of(table, y), space)]
         elif cursor.thorough:
@@ -91,7 +89,7 @@ def _search(
             continue
         # The join may have waited long, so its estimate is checked before it is tried.
         promise = estimate(table, x, y, trial.changes[y] >> 1)
-        if promise > 0 and cursor.size and promise < _CLOSE_TO_BEST * heap[0].gain:
+        if 0 < promise < _CLOSE_TO_BEST * best_gain(heap, queue, entries):
             push(heap, queue, promise, x, y, made)
         elif promise > 0:
             support = 0
@@ -106,13 +104,12 @@ def _search(
     return False
 
 
-def slim(database: Database, budget: int, context: Context) -> CodeTable:
-    """Join entries until no join gains, or `budget` steps of work are spent."""
-    state = State(database)
+def slim(state: State, budget: int, context: Context) -> bool:
+    """Join entries until no join gains, or `budget` steps of work are spent. True if the former."""
     heap, queue = np.empty(0, JOIN), np.zeros(1, QUEUE)
     space = np.empty(state.longest, np.uint32)
     with context.progress("Joining patterns") as advance:
-        finished = not len(database.items)
+        finished = not len(state.index.items)
         while budget > 0 and not finished:
             state.make_room(2)
             heap = with_room(heap, queue, state.table.entries)
@@ -121,6 +118,4 @@ def slim(database: Database, budget: int, context: Context) -> CodeTable:
             finished = _search(*shared, heap, queue, space, min(budget, WORK_PER_CALL))
             budget -= int(trial.counts[0]["work"] + second.counts[0]["work"])
             advance(1)
-    if not finished:
-        context.note("Slim stopped at its budget; a higher compressor.budget may compress better.")
-    return state.code_table()
+    return finished

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from oddone_krimp._candidates import Block
 from oddone_krimp._code_table import CodeTable
 from oddone_krimp._database import Database, offsets, spans
 from oddone_krimp._layout import COUNTS, ENTRY, ROW, SPILLS, TOTALS, Index, Table, Trial
@@ -61,19 +62,29 @@ class State:
             spare=np.empty(room, np.uint32),
         )
 
-    def code_table(self) -> CodeTable:
-        """The entries that remain, in cover order and with the items' own numbers."""
-        database, table = self._database, self.table
-        n_items = len(database.names)
-        patterns = table.entries[n_items : table.totals[0]["entries"]]
+    def _pattern_entries(self) -> Array:
+        """The entries of the patterns that remain, in cover order."""
+        table = self.table
+        patterns = table.entries[len(self._database.names) : table.totals[0]["entries"]]
         patterns = patterns[patterns["support"] > 0]
         members = table.members[: table.totals[0]["members"]].tolist()
         keys = [
             (start - stop, -support, members[start:stop])
             for start, stop, support in patterns[["start", "stop", "support"]].tolist()
         ]
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        entries = np.concatenate([patterns[order], table.entries[:n_items]])
+        return patterns[sorted(range(len(keys)), key=keys.__getitem__)]
+
+    def patterns(self) -> Block:
+        """The patterns that remain, in cover order, as candidates for another search."""
+        entries = self._pattern_entries()
+        lengths = entries["stop"] - entries["start"]
+        items = self.table.members[spans(entries["start"], lengths)]
+        return Block(offsets(lengths), items, entries["support"].copy())
+
+    def code_table(self) -> CodeTable:
+        """The entries that remain, in cover order and with the items' own numbers."""
+        database, table = self._database, self.table
+        entries = np.concatenate([self._pattern_entries(), table.entries[: len(database.names)]])
         lengths = entries["stop"] - entries["start"]
         items = database.names[table.members[spans(entries["start"], lengths)]]
         owners = np.repeat(np.arange(len(entries)), lengths)

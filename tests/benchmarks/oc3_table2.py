@@ -4,10 +4,12 @@ Each class in turn is normal and all others are anomalies. AUC is averaged over 
 as the mean and deviation over classes. Models train on the normal class alone.
 
 oc3 mines closed itemsets at the minsup of the paper's Table 1; on connect4, where that is too slow,
-it takes "auto". svdd has the polynomial kernel, whose degree (1 to 6) is cross-validated against
-the training fold's anomalies; they cost nothing in the fit itself. nndd takes Tax's ratio of
-Hamming distances, with k by leave-one-out likelihood. nndd trains on at most 2,000 rows, and svdd
-on 4,000 with the anomalies. The last lines are paired t-tests of oc3 against each other column.
+it takes "auto". The column "default" is oc3 with no options, so with "auto" on every set.
+
+svdd has the polynomial kernel, whose degree (1 to 6) is cross-validated against the training fold's
+anomalies; they cost nothing in the fit itself. nndd takes Tax's ratio of Hamming distances, with k
+by leave-one-out likelihood. nndd trains on at most 2,000 rows, and svdd on 4,000 with the
+anomalies. The last lines are paired t-tests of oc3 against each other column.
 """
 
 from typing import NamedTuple
@@ -44,6 +46,7 @@ PAPER = {
 MAX_ROWS = 2_000
 COLUMNS = {
     "oc3": ("oc3", {}),
+    "default": ("oc3", {}),
     "svdd": (
         "svdd",
         {
@@ -88,7 +91,7 @@ def footer(means, column):
     cells = {"mean": f"{np.mean(means[column]):.1f}"}
     if column != "oc3":
         cells["oc3 less this"] = f"{np.mean(means['oc3']) - np.mean(means[column]):+.1f}"
-        cells["p"] = f"{ttest_rel(means['oc3'], means[column]).pvalue:.3f}"
+        cells["p"] = f"{ttest_rel(means['oc3'], means[column]).pvalue:.2f}"
     return cells
 
 

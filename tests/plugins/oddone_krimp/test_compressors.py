@@ -7,13 +7,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddone.contracts import Context, CoveringCode, Monitor, SizedCode, Transactions
-from oddone_krimp import _krimp, _slim, _state
+from oddone_krimp import _compressors, _krimp, _slim, _state
+from oddone_krimp._candidates import mine_candidates
 from oddone_krimp._compressors import Krimp, Slim
+from oddone_krimp._database import Database
+from oddone_krimp._joins import with_room
 
 from .databases import any_width, itemsets, narrow, planted
 from .oracle import Oracle
 
-both = pytest.mark.parametrize("compressor", [Krimp(), Slim()], ids=["krimp", "slim"])
+both = pytest.mark.parametrize(
+    "compressor",
+    [Krimp(), Slim(), Krimp(max_candidates=100)],
+    ids=["krimp", "slim", "krimp-then-joins"],
+)
 
 
 class Listener(Monitor):
@@ -87,6 +94,22 @@ def test_slim_resumes_where_it_paused(monkeypatch):
     assert Slim().fit(data, Context()).patterns() == usual.patterns()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_slim_does_not_depend_on_when_its_heap_is_cleared(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    data = Transactions.from_rows(map(np.flatnonzero, rng.random((300, 20)) < rng.random(20)))
+    usual = Slim().fit(data, Context())
+    # Items that never occur enlarge the heap, so its superseded joins are cleared at other times.
+    assert itemsets(Slim().fit(attrs.evolve(data, n_items=900), Context())) == itemsets(usual)
+
+    def always_cleared(heap, queue, entries):
+        return with_room(heap[: queue[0]["size"]], queue, entries)
+
+    monkeypatch.setattr(_slim, "WORK_PER_CALL", 100)
+    monkeypatch.setattr(_slim, "with_room", always_cleared)
+    assert Slim().fit(data, Context()).patterns() == usual.patterns()
+
+
 def test_slim_finds_the_planted_patterns():
     blocks = [{0, 1, 2}, {3, 4, 5, 6}, {7, 8}]
     data = Transactions.from_rows([*blocks * 30, blocks[0] | blocks[1], blocks[1] | {9}])
@@ -139,15 +162,59 @@ def test_a_share_of_the_weight_is_rounded_up_to_a_count():
         assert itemsets(Krimp(minsup=minsup).fit(data, Context())) == []
 
 
-def test_auto_names_its_minsup_only_when_above_one():
-    data, listener = planted(8, 200, 12, 4), Listener()
-    Krimp().fit(data, Context(monitor=listener))
-    assert listener.notes == []
-    code = Krimp(max_candidates=20).fit(data, Context(monitor=listener))
-    minsup = next(n for n in range(1, 200) if len(Oracle(data).candidates(n, True)) <= 20)
-    (note,) = listener.notes
-    assert f"minsup = {minsup}," in note
-    assert code.patterns() == Krimp(minsup=minsup).fit(data, Context()).patterns()
+def fit_with_notes(compressor, data):
+    listener = Listener()
+    return compressor.fit(data, Context(monitor=listener)), listener.notes
+
+
+def test_auto_is_plain_krimp_where_it_reaches_minsup_one():
+    data = planted(8, 200, 12, 4)
+    code, notes = fit_with_notes(Krimp(), data)
+    assert (itemsets(code), notes) == (Oracle(data).krimp(1, closed=True), [])
+
+
+def test_a_given_minsup_ignores_the_budget_and_makes_no_joins():
+    data = planted(8, 200, 12, 4)
+    code, notes = fit_with_notes(Krimp(minsup=30, max_candidates=1), data)
+    assert (itemsets(code), notes) == (Oracle(data).krimp(30, closed=True), [])
+
+
+def test_above_minsup_one_joins_go_on_from_krimps_table_and_say_so():
+    data = planted(8, 400, 40, 4, n_patterns=40)
+    minsup = next(n for n in range(5, 40) if len(Oracle(data).candidates(n, True)) <= 60)
+    code, (note,) = fit_with_notes(Krimp(max_candidates=60), data)
+    assert f"minsup = {minsup}," in note and "went on from Krimp's code table" in note
+    assert code.total_bits < Krimp(minsup=minsup).fit(data, Context()).total_bits
+    assert any(len(p.items) > 1 and p.support < minsup for p in code.patterns())
+    assert_counts_match_the_oracle(code, data)
+
+
+def test_at_a_high_minsup_joins_start_from_single_items_and_say_so():
+    data = planted(8, 200, 12, 4)
+    code, (note,) = fit_with_notes(Krimp(max_candidates=2), data)
+    assert "Slim's joins built the code table." in note
+    assert code.patterns() == Slim().fit(data, Context()).patterns()
+
+
+def test_the_note_says_when_the_joins_run_out_of_budget(monkeypatch):
+    monkeypatch.setattr(_compressors, "_JOIN_BUDGET", 1)
+    _, (note,) = fit_with_notes(Krimp(max_candidates=2), planted(8, 200, 12, 4))
+    assert "budget ran out" in note
+
+
+@given(any_width, st.integers(1, 8))
+def test_a_table_carried_over_to_all_the_items_is_the_same_table(data, rows):
+    database, context = Database.of(data), Context()
+    candidates = mine_candidates(database, database.units(rows), True, None, context)
+    selected = _krimp.krimp(database.frequent(candidates.minsup), candidates, context)
+    code = _krimp.carry_over(selected.patterns(), database, context).code_table()
+    assert code.patterns() == selected.code_table().patterns()
+    assert_counts_match_the_oracle(code, data)
+
+
+@given(any_width, st.integers(1, 30))
+def test_joins_after_krimp_keep_true_counts(data, max_candidates):
+    assert_counts_match_the_oracle(Krimp(max_candidates=max_candidates).fit(data, Context()), data)
 
 
 @pytest.mark.parametrize("minsup", [0, -1, 0.0, 1.5, float("nan")])

@@ -2,6 +2,7 @@ from functools import cache
 
 import pytest
 
+import oddone
 from oddone.contracts import Context
 from oddone_krimp._compressors import Krimp, Slim
 from shared_data import shared
@@ -26,10 +27,16 @@ def test_krimp_is_at_most_two_percent_above_the_authors(name):
     assert code.total_bits <= 1.02 * theirs.krimp
 
 
-def test_slim_is_within_two_percent_of_the_authors_and_nowhere_six_above():
+def test_slim_is_no_worse_than_the_authors_on_average_and_nowhere_three_percent_above():
     ratios = {
         name: Slim().fit(baskets(name), Context()).total_bits / theirs.slim
         for name, theirs in PUBLISHED.items()
     }
-    assert max(ratios.values()) < 1.06, ratios
-    assert geometric_mean([*ratios.values()]) == pytest.approx(1, abs=0.02)
+    assert max(ratios.values()) < 1.03, ratios
+    assert geometric_mean([*ratios.values()]) < 1
+
+
+def test_slim_gives_the_same_total_on_a_file_as_on_its_rows():
+    from_file = oddone.compress(shared("data/transactions/mushroom.dat"), "slim", jobs=1)
+    from_rows = Slim().fit(baskets("mushroom"), Context())
+    assert from_file.total_bits == pytest.approx(from_rows.total_bits)
