@@ -14,12 +14,15 @@ from oddone_krimp._database import Database
 _MAX_ROWS = "Train on a seeded subset of at most this many rows."
 _JOIN_BUDGET = 5_000
 """Slim's steps of work for each item in the rows, by default and when it goes on after Krimp."""
-_HIGH_MINSUP = 0.1
+_HIGH_SHARE = 0.1
 """Above this share of the rows, an automatic minsup leaves Krimp only the commonest items.
 
 Joins cannot take its long patterns of those apart, and end with a longer description than if they
 start from single items. With a lower minsup they only add detail, so Krimp's table is kept.
 """
+_HIGH_COUNT = 100
+"""Each of Krimp's candidates is in at least minsup rows, so above this many, trying them all costs
+more than joins that start from single items."""
 
 
 def _count_or_share(_: object, __: "attrs.Attribute[object]", minsup: object) -> None:
@@ -75,9 +78,9 @@ class Krimp:
             return krimp(database.frequent(candidates.minsup), candidates, context).code_table()
 
         minsup = math.floor(candidates.minsup * database.unit)
-        if candidates.minsup > _HIGH_MINSUP * database.weights.sum():
+        if minsup > min(_HIGH_SHARE * data.weights.sum(), _HIGH_COUNT):
             state = State(database)
-            course = "That misses all but the commonest items, so Slim's joins built the code table"
+            course = "That is too high, so Slim's joins built the code table"
         else:
             selected = krimp(database.frequent(candidates.minsup), candidates, context)
             state = carry_over(selected.patterns(), database, context)

@@ -189,9 +189,13 @@ def test_above_minsup_one_joins_go_on_from_krimps_table_and_say_so():
     assert_counts_match_the_oracle(code, data)
 
 
-def test_at_a_high_minsup_joins_start_from_single_items_and_say_so():
-    data = planted(8, 200, 12, 4)
-    code, (note,) = fit_with_notes(Krimp(max_candidates=2), data)
+@pytest.mark.parametrize(
+    ("data", "max_candidates"),
+    [(planted(8, 200, 12, 4), 2), (planted(8, 8000, 40, 4, n_patterns=40), 60)],
+    ids=["high-share", "high-count"],
+)
+def test_at_a_high_minsup_joins_start_from_single_items_and_say_so(data, max_candidates):
+    code, (note,) = fit_with_notes(Krimp(max_candidates=max_candidates), data)
     assert "Slim's joins built the code table." in note
     assert code.patterns() == Slim().fit(data, Context()).patterns()
 
