@@ -96,8 +96,7 @@ def test_slim_resumes_where_it_paused(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_slim_does_not_depend_on_when_its_heap_is_cleared(seed, monkeypatch):
-    rng = np.random.default_rng(seed)
-    data = Transactions.from_rows(map(np.flatnonzero, rng.random((300, 20)) < rng.random(20)))
+    data = planted(seed, 1000, 60, 12, n_patterns=60)
     usual = Slim().fit(data, Context())
     # Items that never occur enlarge the heap, so its superseded joins are cleared at other times.
     assert itemsets(Slim().fit(attrs.evolve(data, n_items=900), Context())) == itemsets(usual)
@@ -105,7 +104,7 @@ def test_slim_does_not_depend_on_when_its_heap_is_cleared(seed, monkeypatch):
     def always_cleared(heap, queue, entries):
         return with_room(heap[: queue[0]["size"]], queue, entries)
 
-    monkeypatch.setattr(_slim, "WORK_PER_CALL", 100)
+    monkeypatch.setattr(_slim, "WORK_PER_CALL", 10_000)
     monkeypatch.setattr(_slim, "with_room", always_cleared)
     assert Slim().fit(data, Context()).patterns() == usual.patterns()
 
