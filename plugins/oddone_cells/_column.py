@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 from attrs import frozen
 
-from oddone.contracts import FloatArray, IntArray
+from oddone.contracts import BoolArray, FloatArray, IntArray
 from oddone_cells._arrays import are_positive, is_ascending, require
 from oddone_cells._numbers import NumberCode
 from oddone_cells._symbols import SymbolCode
@@ -92,12 +92,17 @@ class ColumnCode:
         if self.number is None:
             return np.array(lines)
         forecast = self.number.forecast(contexts, len(values))
-        mean = forecast.mean
-        gaps = self.number.ruler.positions(values) - mean
+        gaps = self.number.ruler.positions(values) - forecast.mean
         if self.side != "both":
-            sign = 1 if self.side == "high" else -1
-            harmless = np.isfinite(values) & (sign * (values - self.number.ruler.values(mean)) <= 0)
+            harmless = self.harmless(values, self.number.ruler.values(forecast.mean))
             lines = [np.where(harmless, np.minimum(line, 0), line) for line in lines]
             gaps = np.where(harmless, 0, gaps)
-        size = self.number.saving(np.nan_to_num(gaps), forecast)
+        size = self.number.saving(self.number.shortened(contexts, np.nan_to_num(gaps)), forecast)
         return np.array([*lines, np.where(np.isnan(gaps), -np.inf, size)])
+
+    def harmless(self, values: FloatArray, usual: FloatArray) -> BoolArray:
+        """Which numbers lie on the side that the focus excuses."""
+        if self.side == "both":
+            return np.zeros(len(values), bool)
+        excused = values <= usual if self.side == "high" else values >= usual
+        return np.asarray(excused & np.isfinite(values))

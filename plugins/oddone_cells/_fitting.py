@@ -46,11 +46,7 @@ def fit_code(table: Table, length: int, context: Context) -> CellCode:
     sample.prepare([(), *((aspect,) for column in contexts for aspect in column)])
     # A member of an ensemble may lack some of the columns that the focus names.
     within = [names.index(name) for name in focus.within if name in names]
-    judged = [
-        place
-        for place, name in enumerate(names)
-        if (name in focus.columns if focus.columns else name not in focus.within)
-    ]
+    judged = [place for place, name in enumerate(names) if focus.judges(name)]
     related = shortlists(table, sample, judged, rng)
     fitter = _Fitter(table, aspects, symbols, sample, contexts, coded, within, length)
     with context.progress("Choosing contexts", len(judged)) as advance:

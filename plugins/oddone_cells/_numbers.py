@@ -58,6 +58,13 @@ class NumberStep:
     """The `joint_keys` of the contexts that training had."""
     moments: FloatArray
     """Three lines: each context's weight, its mean, and its sum of squares about that mean."""
+    quartiles: FloatArray
+    """Three lines. Unlike the moments, they stay true where many of a context's cells are wrong."""
+    stretches: FloatArray
+    """Two lines: how many times further than a Gaussian's each context's low and high tails go.
+
+    They are 0 for a context too small to tell.
+    """
     mean_prior: float
     """How many rows' worth of weight the mean from the step before keeps."""
     spread_prior: float
@@ -70,6 +77,13 @@ class NumberStep:
             and np.isfinite(self.moments).all()
             and (self.moments[[0, 2]] >= 0).all(),
             "each context needs a weight, a mean and a sum of squares",
+        )
+        require(
+            self.quartiles.shape == self.moments.shape
+            and self.stretches.shape == (2, len(self.keys))
+            and np.isfinite(self.quartiles).all()
+            and are_positive(self.stretches[self.stretches != 0]),
+            "each context needs three quartiles and two stretches",
         )
         require(are_positive([self.mean_prior, self.spread_prior]), "priors must be positive")
 
@@ -121,6 +135,15 @@ class NumberCode:
             forecast = step.backed_off(step.places(symbols), forecast)
         return forecast
 
+    def shortened(self, symbols: Sequence[IntArray], gaps: FloatArray) -> FloatArray:
+        """Gaps from the mean, less so where the row's most specific large context has a long tail."""
+        stretch = np.ones(len(gaps))
+        for step in self.steps:
+            places = step.places(symbols)
+            own = np.where(gaps > 0, *(pick(line, places) for line in step.stretches[::-1]))
+            stretch = np.where(own > 0, own, stretch)
+        return gaps / stretch
+
     def saving(self, gaps: FloatArray, forecast: Forecast) -> FloatArray:
         """The bits saved by coding as an error a number that lies this far from its mean."""
         freedom = 1 / (1 / self.freedom + 1 / (1 + forecast.evidence))
@@ -129,13 +152,19 @@ class NumberCode:
         jumped = student_bits(gaps**2, variance + self.jump**2, freedom) - math.log2(self.jumps)
         return np.asarray(-np.logaddexp2(-usual, -jumped) - math.log2(self.error_width))
 
-    def telling(self, symbols: Sequence[IntArray], rows: int) -> tuple[IntArray, FloatArray]:
-        """The aspect whose context, taken alone, leaves the least doubt, and the mean in it."""
-        telling, means, least = np.full(rows, UNKNOWN), np.zeros(rows), np.full(rows, np.inf)
+    def telling(
+        self, symbols: Sequence[IntArray], rows: int, fewest: float = 0
+    ) -> tuple[IntArray, FloatArray]:
+        """The aspect of the context that alone leaves the least doubt, and that one's quartiles.
+
+        UNKNOWN and zeros where the row has no context of more than `fewest` rows.
+        """
+        telling, least = np.full(rows, UNKNOWN), np.full(rows, np.inf)
+        quartiles = np.zeros((3, rows))
         for step in self.steps:
             places = step.places(symbols)
             variance = step.backed_off(places, Forecast.plain(rows)).variance
-            better = (places != UNKNOWN) & (variance < least)
+            better = (pick(step.moments[0], places) > fewest) & (variance < least)
             telling[better], least[better] = step.given[0], variance[better]
-            means[better] = step.moments[1, places[better]]
-        return telling, means
+            quartiles[:, better] = step.quartiles[:, places[better]]
+        return telling, quartiles

@@ -22,6 +22,9 @@ Grid = Sequence[Sequence[float]]
 _FLOOR = 0.03
 # Training positions are clipped here, so that one gross cell does not blind its context.
 _CLIP = 6.0
+# A context of so many rows may have a longer tail than the column's others. The limit keeps its
+# wrong cells from excusing each other.
+_STRETCH_ROWS, _MOST_STRETCH, _PERCENTILE_99 = 50, 1.6, 2.33
 # The tails with which contexts are compared, and those among which the chosen code is fitted.
 _SEARCH_FREEDOM, _SEARCH_SCALE = 4.0, 0.6
 _TAILS: list[dict[str, Any]] = [
@@ -116,17 +119,17 @@ class NumberTarget:
         positions, weights = self._positions[present], weights[present]
         for given, settings in zip(chain.contexts, chain.settings.tolist(), strict=True):
             keys = joint_keys([symbols[aspect][present] for aspect in given])
-            keys, places = np.unique(keys, return_inverse=True)
-            sizes = totals(places, weights)
-            means = totals(places, weights * positions) / sizes
-            squares = totals(places, weights * (positions - means[places]) ** 2)
-            steps.append(NumberStep(given, keys, np.array([sizes, means, squares]), *settings))
+            steps.append(_number_step(given, keys, positions, weights, settings))
         gaps, variances = (line[0] for line in self._errors(chain.tallies, chain.settings[None]))
         evidence = Forecast.plain(len(gaps)).evidence
         for tally, step in zip(chain.tallies, steps, strict=True):
             evidence = evidence_after(evidence, tally[0], step.spread_prior)
         forecast = Forecast(self._probed - gaps, variances, evidence)
         code = NumberCode(self._ruler, tuple(steps), self._floor)
+        probes = self._sample.rows[self._sample.probes]
+        read = {aspect for given in chain.contexts for aspect in given}
+        probed = [line[probes] if aspect in read else line for aspect, line in enumerate(symbols)]
+        gaps = code.shortened(probed, gaps)
         for trials in (_TAILS, _JUMPS, _TAILS) if steps else (_TAILS,):
             code = min(
                 (evolve(code, **trial) for trial in trials),
@@ -140,3 +143,22 @@ class NumberTarget:
         means, variances = np.zeros(shape), np.ones(shape)
         _loops.number_forecasts(tallies, settings, means, variances)
         return self._probed - means, variances
+
+
+def _number_step(
+    given: Given, keys: IntArray, positions: FloatArray, weights: FloatArray, priors: list[float]
+) -> NumberStep:
+    keys, places = np.unique(keys, return_inverse=True)
+    sizes = totals(places, weights)
+    means = totals(places, weights * positions) / sizes
+    squares = totals(places, weights * (positions - means[places]) ** 2)
+    order = np.lexsort((positions, places))
+    shares = np.array([0.01, 0.25, 0.5, 0.75, 0.99])[:, None]
+    wanted = np.cumsum(sizes) - (1 - shares) * sizes
+    quantiles = positions[order[np.searchsorted(np.cumsum(weights[order]), wanted)]]
+    gaussian = _PERCENTILE_99 * np.sqrt(squares / sizes + _FLOOR**2)
+    stretches = (np.abs(quantiles[[0, -1]] - means) / gaussian).clip(1, _MOST_STRETCH)
+    moments = np.array([sizes, means, squares])
+    return NumberStep(
+        given, keys, moments, quantiles[1:-1], stretches * (sizes >= _STRETCH_ROWS), *priors
+    )

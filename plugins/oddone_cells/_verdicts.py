@@ -11,6 +11,7 @@ from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
 from oddone_cells._arrays import UNKNOWN, are_positive, require
 from oddone_cells._aspects import Aspect, template_of
 from oddone_cells._column import ColumnCode, combined
+from oddone_cells._numbers import NumberCode
 
 
 class ColumnVerdicts(NamedTuple):
@@ -27,8 +28,14 @@ class Cut:
 
     gross: float = 10.0
     """The oddness that is enough by itself."""
+    fence: float = 5.0
+    """A number is suspect so many of its context's interquartile ranges beyond a quartile,"""
+    clearance: float = 0.5
+    """and so many of its column's deviations more,"""
+    fence_rows: float = 10.0
+    """if that context has more rows than this."""
     misshapen: float = 4.5
-    """The same for the form of a spelling, where most spellings have one form."""
+    """The bits that are enough for the form of a spelling, where most have one form."""
     witnesses: float = 2.0
     """The rows that must agree on the likeliest symbol. Against one, either may be wrong."""
     contradicted: float = 4.0
@@ -67,8 +74,9 @@ class Cut:
         oddness, suspect = combined(net, code.second), net.max(axis=0) >= self.gross
         suggestions, given = np.full(rows, np.nan), np.full(rows, UNKNOWN)
         if code.number:
-            given, means = code.number.telling(contexts, rows)
-            suggestions = code.number.ruler.values(means)
+            given, quartiles = code.number.telling(contexts, rows)
+            suggestions = code.number.ruler.values(quartiles[1])
+            suspect |= self._fenced_out(code.number, column.values, contexts)
         for line, part in enumerate(code.codes):
             aspect, symbols = aspects[part.aspect], own[part.aspect]
             places = [step.places(contexts) for step in part.steps]
@@ -93,7 +101,19 @@ class Cut:
                 rare = chance <= np.where(new, self.rare_new * best, self.rare)
                 unusual = ~suspect & (best >= self.sure) & rare
                 suspect |= self._misspelt(column, np.where(unusual, values, np.nan))
+        if code.number:
+            usual = code.number.ruler.values(code.number.forecast(contexts, rows).mean)
+            suspect &= ~code.harmless(column.values, usual)
         return ColumnVerdicts(oddness, suspect, suggestions, given)
+
+    def _fenced_out(
+        self, code: NumberCode, values: FloatArray, contexts: Sequence[IntArray]
+    ) -> BoolArray:
+        """Tukey's fences, far out. Many wrong numbers widen a variance, but not the quartiles."""
+        given, (low, _, high) = code.telling(contexts, len(values), self.fence_rows)
+        positions, reach = code.ruler.positions(values), self.fence * (high - low) + self.clearance
+        outside = (positions < low - reach) | (positions > high + reach)
+        return np.asarray(outside & (given != UNKNOWN))
 
     def _misspelt(self, column: TableColumn, expected: FloatArray) -> BoolArray:
         rows = np.flatnonzero(~np.isnan(expected) & np.isfinite(column.values))
