@@ -9,7 +9,7 @@ from attrs import frozen
 
 from oddone.contracts import BoolArray, FloatArray, IntArray
 from oddone_cells._arrays import are_positive, is_ascending, require
-from oddone_cells._numbers import NumberCode
+from oddone_cells._numbers import Forecast, NumberCode
 from oddone_cells._symbols import SymbolCode
 
 
@@ -94,15 +94,16 @@ class ColumnCode:
         forecast = self.number.forecast(contexts, len(values))
         gaps = self.number.ruler.positions(values) - forecast.mean
         if self.side != "both":
-            harmless = self.harmless(values, self.number.ruler.values(forecast.mean))
+            harmless = self.harmless(values, forecast)
             lines = [np.where(harmless, np.minimum(line, 0), line) for line in lines]
             gaps = np.where(harmless, 0, gaps)
         size = self.number.saving(self.number.shortened(contexts, np.nan_to_num(gaps)), forecast)
         return np.array([*lines, np.where(np.isnan(gaps), -np.inf, size)])
 
-    def harmless(self, values: FloatArray, usual: FloatArray) -> BoolArray:
+    def harmless(self, values: FloatArray, forecast: Forecast) -> BoolArray:
         """Which numbers lie on the side that the focus excuses."""
-        if self.side == "both":
+        if self.side == "both" or self.number is None:
             return np.zeros(len(values), bool)
+        usual = self.number.ruler.values(forecast.mean)
         excused = values <= usual if self.side == "high" else values >= usual
         return np.asarray(excused & np.isfinite(values))

@@ -14,12 +14,14 @@ from oddone_cells._ruler import fit_ruler
 from oddone_cells._sample import Sample, draw_sample, merged
 from oddone_cells._search import Chain, Target, choose_chain, forced_chain
 from oddone_cells._shortlist import shortlists
+from oddone_cells._symbols import SymbolCode
 from oddone_cells._targets import NumberTarget, SymbolTarget
 
 # What this share of a column's held-out cells stay below is allowed for, so that a column which is
 # often surprising does not use up the alarms. A higher share would also excuse a dirty column.
 _ORDINARY_SYMBOLS, _ORDINARY_SIZES = 0.95, 0.9
-_MOST_ALLOWED = 4.0
+# Below 0 an allowance makes up for tight contexts, where even a far number saves few bits.
+_LEAST_ALLOWED, _MOST_ALLOWED = -2.0, 4.0
 # A number's exact value is judged if its contexts foretell it in this share of the rows.
 _FIXED = 0.75
 # A price that is both new and far off must outrank one that is only new.
@@ -74,36 +76,48 @@ class _Fitter:
     length: int
 
     def column(self, place: int, related: Sequence[int]) -> ColumnCode:
-        column, weights = self.table.columns[place], self.table.weights
-        sample, codes, number = self.sample.for_one_code(), [], None
-        held_out: list[FloatArray] = []
+        column, sample = self.table.columns[place], self.sample.for_one_code()
         probed = sample.weights[sample.probes]
-        for aspect in self.coded[place]:
-            size = len(self.aspects[aspect].known)
-            target = SymbolTarget(sample, aspect, size)
-            chain = self._chain(target, sample, place, related if size > 1 else None)
-            exact = self.aspects[aspect].kind == "exact"
-            if exact and np.average(target.chances(chain) > 0.5, weights=probed) < _FIXED:
-                continue
-            code = target.code(chain, self.symbols, weights)
-            # A number that is merely new or rare is judged by its size.
-            codes.append(evolve(code, swapped=1.0, invented=0.0) if exact else code)
-            held_out.append(target.savings(chain, codes[-1]))
-        if column.role == "number" and (ruler := fit_ruler(column.values, weights)):
-            sizes = NumberTarget(sample, ruler, column.values)
-            chain = self._chain(sizes, sample, place, related)
-            number, oddness = sizes.code(chain, self.symbols, weights)
-            held_out.append(oddness)
-        shares = [_ORDINARY_SYMBOLS] * len(codes) + [_ORDINARY_SIZES] * (number is not None)
-        reached = [quantiles(line, probed, at) for line, at in zip(held_out, shares, strict=True)]
-        allowances = np.clip(reached, 0, _MOST_ALLOWED)
-        tail = Tail.of(combined(held_out - allowances[:, None], _SECOND), probed)
+        fits = [fit for a in self.coded[place] if (fit := self._symbol_code(a, sample, related))]
+        lines, number = [savings for _, savings in fits], None
+        allowances = [quantiles(line, probed, _ORDINARY_SYMBOLS).clip(0) for line in lines]
+        if column.role == "number" and (ruler := fit_ruler(column.values, self.table.weights)):
+            target = NumberTarget(sample, ruler, column.values)
+            chain = self._chain(target, sample, place, related)
+            number, savings = target.code(chain, self.symbols, self.table.weights)
+            lines.append(savings)
+            allowances.append(quantiles(savings, probed, _ORDINARY_SIZES).clip(_LEAST_ALLOWED))
+        allowed = np.minimum(allowances, _MOST_ALLOWED)
+        tail = Tail.of(combined(lines - allowed[:, None], _SECOND), probed)
         side = self.table.focus.side if number and self.table.focus.columns else "both"
-        return ColumnCode(place, tuple(codes), number, side, allowances, tail, _SECOND)
+        codes = tuple(code for code, _ in fits)
+        return ColumnCode(place, codes, number, side, allowed, tail, _SECOND)
+
+    def _symbol_code(
+        self, number: int, sample: Sample, related: Sequence[int]
+    ) -> tuple[SymbolCode, FloatArray] | None:
+        """An aspect's code and the probes' savings, unless it is not worth judging."""
+        aspect = self.aspects[number]
+        target = SymbolTarget(sample, number, len(aspect.known))
+        chain = self._chain(
+            target, sample, aspect.column, related if len(aspect.known) > 1 else None
+        )
+        exact = aspect.kind == "exact"
+        if exact and np.average(target.chances(chain) > 0.5, weights=target.weights) < _FIXED:
+            return None
+        code = target.code(chain, self.symbols, self.table.weights)
+        if self.table.columns[aspect.column].role == "number":
+            # Or the usual zone would put a floor under the oddness, and hide the size's.
+            code = evolve(code, spared=0.99)
+        if exact:
+            # A number that is merely new or rare is left to be judged by its size.
+            code = evolve(code, swapped=1.0, invented=0.0)
+        return code, target.savings(chain, code)
 
     def _chain(
         self, target: Target, sample: Sample, place: int, related: Sequence[int] | None
     ) -> Chain:
+        """`related` is None for a target that never varies, which no context can help."""
         if related is None:
             return forced_chain(target, sample, [])
         if within := [self.contexts[c] for c in self.within if c != place and self.contexts[c]]:

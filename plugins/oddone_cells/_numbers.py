@@ -136,7 +136,7 @@ class NumberCode:
         return forecast
 
     def shortened(self, symbols: Sequence[IntArray], gaps: FloatArray) -> FloatArray:
-        """Gaps from the mean, less so where the row's most specific large context has a long tail."""
+        """Gaps from the mean, over the stretch of the row's most specific large context."""
         stretch = np.ones(len(gaps))
         for step in self.steps:
             places = step.places(symbols)

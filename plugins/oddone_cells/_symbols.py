@@ -98,6 +98,8 @@ class SymbolCode:
     """The share of wrong cells that hold another row's symbol."""
     invented: float = 0.25
     """The share that hold a new one. The rest hold any known symbol, with equal chances."""
+    spared: float = 0.0
+    """How surely a wrong cell lacks the expected symbol."""
 
     def __attrs_post_init__(self) -> None:
         require(
@@ -106,7 +108,8 @@ class SymbolCode:
         )
         require(
             are_positive([self.novelty, 1 - self.novelty, self.swapped])
-            and 0 <= self.invented <= 1 - self.swapped,
+            and 0 <= self.invented <= 1 - self.swapped
+            and 0 <= self.spared < 1,
             "chances must lie between 0 and 1",
         )
         require(
@@ -122,7 +125,7 @@ class SymbolCode:
         """The bits saved by coding as an error a symbol that has this chance in its contexts."""
         any_known = (1 - self.swapped - self.invented) / len(self.counts)
         as_error = self.swapped * base + np.where(new, self.invented, any_known)
-        return np.asarray(np.log2(as_error / chances))
+        return np.asarray(np.log2(as_error / chances * (1 - self.spared * chances)))
 
     def chances(self, places: Sequence[IntArray], own: IntArray) -> FloatArray:
         chances = self.base(own)

@@ -12,6 +12,7 @@ from oddone_cells._arrays import UNKNOWN, are_positive, require
 from oddone_cells._aspects import Aspect, template_of
 from oddone_cells._column import ColumnCode, combined
 from oddone_cells._numbers import NumberCode
+from oddone_cells._symbols import SymbolCode
 
 
 class ColumnVerdicts(NamedTuple):
@@ -22,40 +23,49 @@ class ColumnVerdicts(NamedTuple):
     """The aspect that says most of what each cell should be, or UNKNOWN."""
 
 
+class _Rivalry(NamedTuple):
+    """Each cell's symbol against the likeliest one in its contexts."""
+
+    code: SymbolCode
+    own: IntArray
+    likeliest: IntArray
+    chance: FloatArray
+    best: FloatArray
+    """The likeliest symbol's chance."""
+
+
 @frozen
 class Cut:
     """When a cell is suspect. It is no quantile, so it holds however many rows are dirty."""
 
     gross: float = 10.0
     """The oddness that is enough by itself."""
-    fence: float = 5.0
-    """A number is suspect so many of its context's interquartile ranges beyond a quartile,"""
-    clearance: float = 0.5
-    """and so many of its column's deviations more,"""
-    fence_rows: float = 10.0
-    """if that context has more rows than this."""
     misshapen: float = 4.5
-    """The bits that are enough for the form of a spelling, where most have one form."""
+    """The savings that are enough for the form of a spelling, where one form is expected."""
+    sure: float = 0.5
+    """The chance from which the likeliest symbol is expected."""
     witnesses: float = 2.0
-    """The rows that must agree on the likeliest symbol. Against one, either may be wrong."""
+    """The rows that must agree on it. Against one row, either may be the wrong one."""
     contradicted: float = 4.0
     """The least t log2(t / p), for chances t of the likeliest symbol and p of the cell's own."""
-    odd: float = 1.5
-    """The oddness that a contradicted cell needs too, so that one of many rare values passes."""
     against: float = 3.0
-    """Its context must make it this many times rarer, or every rare flag would be suspect."""
+    """How many times a context must change a chance, to count as speaking for or against."""
     rule: float = 0.85
-    """Neither is needed where the context raises the likeliest symbol as much, to this chance."""
-    sure: float = 0.5
-    """The chance from which the likeliest symbol is the expected one."""
+    """The chance of the likeliest symbol from which any rare exception is suspect."""
+    odd: float = 1.5
+    """The savings that an exception needs otherwise, so that one of many rare values passes."""
     alike: float = 0.5
-    """The share of its characters that a misspelling has in common with the expected one."""
-    rare: float = 0.03
-    """The highest chance of a misspelling that training had too."""
-    rare_new: float = 0.25
-    """The same for a new spelling, as a share of the expected one's chance."""
+    """The share of its characters that a misspelling has in common with the expected value."""
+    rare: float = 0.05
+    """The most rows that a misspelling has, as a share of the expected value's."""
     compared: int = 200
     """How many characters of each spelling are compared."""
+    fence: float = 5.0
+    """How many of its context's interquartile ranges a suspect number lies beyond a quartile."""
+    clearance: float = 1.0
+    """How many of its column's deviations are added to that fence."""
+    fence_rows: float = 10.0
+    """A context with no more rows than this has no fence."""
 
     def __attrs_post_init__(self) -> None:
         require(are_positive(astuple(self)), "a cut's constants must be positive")
@@ -68,10 +78,9 @@ class Cut:
         own: Sequence[IntArray],
         contexts: Sequence[IntArray],
     ) -> ColumnVerdicts:
-        lines = code.savings(column.values, own, contexts)
-        net = lines - code.allowances[:, None]
-        rows, oddest = lines.shape[1], net.argmax(axis=0)
-        oddness, suspect = combined(net, code.second), net.max(axis=0) >= self.gross
+        savings = code.savings(column.values, own, contexts)
+        net = savings - code.allowances[:, None]
+        rows, oddest, suspect = net.shape[1], net.argmax(axis=0), net.max(axis=0) >= self.gross
         suggestions, given = np.full(rows, np.nan), np.full(rows, UNKNOWN)
         if code.number:
             given, quartiles = code.number.telling(contexts, rows)
@@ -80,31 +89,59 @@ class Cut:
         for line, part in enumerate(code.codes):
             aspect, symbols = aspects[part.aspect], own[part.aspect]
             places = [step.places(contexts) for step in part.steps]
-            likeliest, best = part.likeliest(places, rows)
-            chance, new = part.chances(places, symbols), symbols == UNKNOWN
-            best = np.where(part.witnesses(places, likeliest) >= self.witnesses, best, chance)
-            rarer = new | (chance * self.against <= part.base(symbols))
-            ruled = (best >= self.rule) & (best >= self.against * part.base(likeliest))
-            contradicted = best * np.log2(best / chance) >= self.contradicted
-            suspect |= contradicted & (ruled | (rarer & (lines[line] >= self.odd)))
+            rivalry = self._rivalry(part, places, symbols, aspects)
+            suspect |= self._contradicted(rivalry, savings[line])
             if aspect.is_form:
-                suspect |= (lines[line] >= self.misshapen) & (best >= self.sure)
+                suspect |= (savings[line] >= self.misshapen) & (rivalry.best >= self.sure)
                 continue
-            values = aspect.values(likeliest)
+            if aspect.kind == "value":
+                suspect |= self._misspelt(rivalry, aspect, column)
             # A category's value speaks for it, even where its form is the odder.
             speaks = (oddest == line) | (aspect.kind == "value")
-            given = np.where(speaks, part.telling(places, symbols, likeliest), given)
-            # A number is never offered where a blank is the likeliest.
-            offered = speaks & (~np.isnan(values) | aspect.is_blank(likeliest))
+            telling = part.telling(places, symbols, rivalry.likeliest)
+            given = np.where(speaks & ((telling != UNKNOWN) | (net[line] > 0)), telling, given)
+            values = aspect.values(rivalry.likeliest)
+            # No number is offered where a blank is the likeliest.
+            offered = speaks & (~np.isnan(values) | aspect.is_blank(rivalry.likeliest))
             suggestions = np.where(offered, values, suggestions)
-            if aspect.kind == "value":
-                rare = chance <= np.where(new, self.rare_new * best, self.rare)
-                unusual = ~suspect & (best >= self.sure) & rare
-                suspect |= self._misspelt(column, np.where(unusual, values, np.nan))
         if code.number:
-            usual = code.number.ruler.values(code.number.forecast(contexts, rows).mean)
-            suspect &= ~code.harmless(column.values, usual)
-        return ColumnVerdicts(oddness, suspect, suggestions, given)
+            suspect &= ~code.harmless(column.values, code.number.forecast(contexts, rows))
+        return ColumnVerdicts(combined(net, code.second), suspect, suggestions, given)
+
+    def _rivalry(
+        self, code: SymbolCode, places: Sequence[IntArray], own: IntArray, aspects: Sequence[Aspect]
+    ) -> _Rivalry:
+        likeliest, best = code.likeliest(places, len(own))
+        # Ordinary rows spill over the edge of a bin, so the case must also stand without bins.
+        firm = [
+            np.full(len(own), UNKNOWN) if any(aspects[a].kind == "bin" for a in step.given) else at
+            for step, at in zip(code.steps, places, strict=True)
+        ]
+        chance = np.maximum(code.chances(places, own), code.chances(firm, own))
+        best = np.minimum(best, code.chances(firm, likeliest))
+        best = np.where(code.witnesses(places, likeliest) >= self.witnesses, best, chance)
+        return _Rivalry(code, own, likeliest, chance, best)
+
+    def _contradicted(self, rivalry: _Rivalry, savings: FloatArray) -> BoolArray:
+        """A known value is contradicted only by its context, or every rare flag would be."""
+        code, own, likeliest, chance, best = rivalry
+        rarer = (own == UNKNOWN) | (chance * self.against <= code.base(own))
+        ruled = (best >= self.rule) & (best >= self.against * code.base(likeliest))
+        beaten = best * np.log2(best / chance) >= self.contradicted
+        return np.asarray(beaten & (ruled | (rarer & (savings >= self.odd))))
+
+    def _misspelt(self, rivalry: _Rivalry, aspect: Aspect, column: TableColumn) -> BoolArray:
+        code, own, likeliest, chance, best = rivalry
+        rare = (own == UNKNOWN) | (code.base(own) <= self.rare * code.base(likeliest))
+        pairs = np.column_stack([column.values, aspect.values(likeliest)])
+        misspelt: BoolArray = (
+            rare & (best >= np.maximum(self.sure, self.against * chance)) & (pairs >= 0).all(axis=1)
+        )
+        pairs, places = np.unique(pairs[misspelt].astype(np.int64), axis=0, return_inverse=True)
+        spellings = ([column.categories[at][: self.compared] for at in pair] for pair in pairs)
+        likeness = np.array([_likeness(*pair) for pair in spellings])
+        misspelt[np.flatnonzero(misspelt)] = likeness[places.ravel()] >= self.alike
+        return misspelt
 
     def _fenced_out(
         self, code: NumberCode, values: FloatArray, contexts: Sequence[IntArray]
@@ -114,16 +151,6 @@ class Cut:
         positions, reach = code.ruler.positions(values), self.fence * (high - low) + self.clearance
         outside = (positions < low - reach) | (positions > high + reach)
         return np.asarray(outside & (given != UNKNOWN))
-
-    def _misspelt(self, column: TableColumn, expected: FloatArray) -> BoolArray:
-        rows = np.flatnonzero(~np.isnan(expected) & np.isfinite(column.values))
-        pairs = np.array([column.values[rows], expected[rows]], np.int64).T
-        pairs, places = np.unique(pairs, axis=0, return_inverse=True)
-        spellings = ([column.categories[at][: self.compared] for at in pair] for pair in pairs)
-        likeness = np.array([_likeness(*pair) for pair in spellings])
-        misspelt = np.zeros(len(expected), bool)
-        misspelt[rows] = likeness[places.ravel()] >= self.alike
-        return misspelt
 
 
 def _likeness(first: str, second: str) -> float:

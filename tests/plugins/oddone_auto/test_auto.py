@@ -31,8 +31,9 @@ def table(rows, numbers, categories=0, seed=0):
     [
         ({"numbers": 8}, {"local-gaussian", "gaussian"}),
         ({"numbers": 500}, {"local-gaussian"}),
-        ({"numbers": 3, "categories": 2, "items": 9}, {"local-gaussian"}),
-        ({"categories": 5, "items": 20}, {"gaussian", "nndd", "pack"}),
+        ({"numbers": 3, "categories": 2, "items": 9}, {"local-gaussian", "cells"}),
+        ({"categories": 5, "items": 20}, {"gaussian", "nndd", "pack", "cells"}),
+        ({"numbers": 8, "anomalies": 9, "focused": True}, {"cells"}),
         ({"numbers": 8, "two_valued": 8}, {"gaussian", "nndd", "pack"}),
         ({"categories": 900, "items": 9000}, {"nndd", "pack"}),
         ({"baskets": True, "items": 100}, {"gaussian", "nndd", "pack"}),
@@ -52,7 +53,39 @@ def test_any_profile_gives_a_valid_recipe_of_bounded_work(rows, numbers, categor
     )
     assert sum(step.weight for step in recipe.detectors) == pytest.approx(1)
     assert rows * (recipe.calibrate.holdout or 1) <= 21_000
-    assert all(step.component.max_rows <= 50_000 for step in recipe.detectors if step.use != "pack")
+    limited = [step for step in recipe.detectors if step.use not in ("pack", "cells")]
+    assert all(step.component.max_rows <= 50_000 for step in limited)
+
+
+@pytest.mark.parametrize(
+    ("profile", "leads"),
+    [
+        ({"numbers": 1, "categories": 2, "items": 5000, "features": 103}, True),
+        ({"numbers": 30, "categories": 2, "items": 5000, "features": 132}, False),
+        ({"numbers": 1, "categories": 2, "items": 80, "features": 62}, False),
+        ({"numbers": 1, "categories": 2, "items": 80, "features": 62, "dirty": True}, True),
+    ],
+)
+def test_cells_leads_where_the_others_cannot_tell_the_categories_apart(profile, leads):
+    weights = {step.use: step.weight for step in chosen(rows=9000, **profile).detectors}
+    assert (weights["cells"] > 0.9) == leads
+
+
+@pytest.mark.parametrize(
+    ("numbers", "categories", "setting", "use"),
+    [
+        (2, 2, "boundary.k", "local-gaussian"),
+        (3, 0, "boundary.2.k", "gaussian"),
+        (0, 3, "boundary.2.k", "nndd"),
+        (0, 3, "compressor.max_items", "pack"),
+    ],
+)
+def test_settings_of_the_first_release_find_their_detectors(numbers, categories, setting, use):
+    model = oddone.fit(table(200, numbers, categories), settings={setting: 7}, jobs=1)
+    kind, *_, option = setting.split(".")
+    tables = tomllib.loads(str(model.recipe))[kind]
+    (found,) = [one for one in np.ravel(tables) if one["use"] == use]
+    assert found[option] == 7
 
 
 @pytest.mark.parametrize("anomalies", [0, 1, 30])
