@@ -152,19 +152,17 @@ class NumberCode:
         jumped = student_bits(gaps**2, variance + self.jump**2, freedom) - math.log2(self.jumps)
         return np.asarray(-np.logaddexp2(-usual, -jumped) - math.log2(self.error_width))
 
-    def telling(
-        self, symbols: Sequence[IntArray], rows: int, fewest: float = 0
-    ) -> tuple[IntArray, FloatArray]:
+    def telling(self, symbols: Sequence[IntArray], rows: int) -> tuple[IntArray, FloatArray]:
         """The aspect of the context that alone leaves the least doubt, and that one's quartiles.
 
-        UNKNOWN and zeros where the row has no context of more than `fewest` rows.
+        UNKNOWN and zeros where the row has no known context.
         """
         telling, least = np.full(rows, UNKNOWN), np.full(rows, np.inf)
         quartiles = np.zeros((3, rows))
         for step in self.steps:
             places = step.places(symbols)
             variance = step.backed_off(places, Forecast.plain(rows)).variance
-            better = (pick(step.moments[0], places) > fewest) & (variance < least)
+            better = (places != UNKNOWN) & (variance < least)
             telling[better], least[better] = step.given[0], variance[better]
             quartiles[:, better] = step.quartiles[:, places[better]]
         return telling, quartiles

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import astuple, frozen
 
 from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
-from oddone_cells._arrays import UNKNOWN, are_positive, require
+from oddone_cells._arrays import UNKNOWN, are_positive, pick, require
 from oddone_cells._aspects import Aspect, template_of
 from oddone_cells._column import ColumnCode, combined
 from oddone_cells._numbers import NumberCode
@@ -65,7 +65,7 @@ class Cut:
     clearance: float = 1.0
     """How many of its column's deviations are added to that fence."""
     fence_rows: float = 10.0
-    """A context with no more rows than this has no fence."""
+    """A context needs more rows than this to accuse a number by its fence."""
 
     def __attrs_post_init__(self) -> None:
         require(are_positive(astuple(self)), "a cut's constants must be positive")
@@ -147,10 +147,17 @@ class Cut:
         self, code: NumberCode, values: FloatArray, contexts: Sequence[IntArray]
     ) -> BoolArray:
         """Tukey's fences, far out. Many wrong numbers widen a variance, but not the quartiles."""
-        given, (low, _, high) = code.telling(contexts, len(values), self.fence_rows)
-        positions, reach = code.ruler.positions(values), self.fence * (high - low) + self.clearance
-        outside = (positions < low - reach) | (positions > high + reach)
-        return np.asarray(outside & (given != UNKNOWN))
+        positions, fenced = code.ruler.positions(values), np.zeros(len(values), bool)
+        for step in code.steps:
+            places = step.places(contexts)
+            size, low, high = (
+                pick(line, places) for line in (step.moments[0], *step.quartiles[::2])
+            )
+            reach = self.fence * (high - low) + self.clearance
+            outside = (positions < low - reach) | (positions > high + reach)
+            # A small context can clear a number, but not accuse it.
+            fenced = np.where(size > 0, outside & (fenced | (size > self.fence_rows)), fenced)
+        return fenced
 
 
 def _likeness(first: str, second: str) -> float:
