@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from oddone.contracts import CellVerdicts, FloatArray, IntArray, Table
 from oddone_cells._arrays import UNKNOWN, are_positive, pick, require
@@ -24,10 +24,12 @@ class CellCode:
     cut: Cut = field(factory=Cut)
     odd: float = 1.5
     """The oddness from which a cell may be blamed for the oddness of others."""
+    suspect: float = 5.0
+    """The least oddness with which a category that the cut suspects competes for the blame."""
     accused: int = 3
     """How many of a row's odd cells are tried as its culprit."""
     margin: float = 0.5
-    """The bits by which a later one must explain the row better than the first."""
+    """The bits that count as a difference, between culprits or when one is hidden."""
 
     def __attrs_post_init__(self) -> None:
         read = [code.aspect for column in self.columns for code in column.codes]
@@ -46,24 +48,27 @@ class CellCode:
             ),
             "a code must count each symbol of its aspect",
         )
-        require(are_positive([self.odd, self.accused, self.margin]), "constants must be positive")
+        require(
+            are_positive([self.odd, self.suspect, self.accused, self.margin]),
+            "constants must be positive",
+        )
 
     def bits(self, table: Table) -> FloatArray:
         """log2(1 + the sum of 2^oddness): the evidence that one of the row's cells is wrong."""
         symbols = self._symbols(table)
-        return _row_bits(self._oddness(table, np.arange(len(table)), symbols, symbols))
+        return _row_bits(self._oddness(table, symbols, symbols))
 
     def shares(self, table: Table) -> FloatArray:
         """The row's bits, dealt to its cells by the oddness that no other cell accounts for."""
         symbols = self._symbols(table)
-        plain = self._oddness(table, np.arange(len(table)), symbols, symbols)
+        plain = self._oddness(table, symbols, symbols)
         costs = self._costs(self._blame(table, symbols, plain)[0])
         totals = np.maximum(costs.sum(axis=1), np.finfo(float).tiny)
         return np.asarray(costs / totals[:, None] * _row_bits(plain)[:, None])
 
     def judge_cells(self, table: Table) -> CellVerdicts:
         symbols = self._symbols(table)
-        plain = self._oddness(table, np.arange(len(table)), symbols, symbols)
+        plain = self._oddness(table, symbols, symbols)
         oddness, culprits = self._blame(table, symbols, plain)
         contexts, shape = self._hiding(symbols, culprits), oddness.shape
         verdicts = CellVerdicts(
@@ -72,7 +77,7 @@ class CellCode:
         for code in self.columns:
             at = code.place
             found = self.cut.judge(code, table.columns[at], self.aspects, symbols, contexts)
-            verdicts.p_values[:, at] = code.tail.p_values(oddness[:, at])
+            verdicts.p_values[:, at] = code.tail.p_values(np.minimum(oddness[:, at], plain[:, at]))
             # Hiding the culprit may clear a cell, but never accuses one that its row explains.
             explained = plain[:, at] < found.oddness - self.odd
             verdicts.suspect[:, at] = found.suspect & ~explained
@@ -89,11 +94,11 @@ class CellCode:
         return [np.where(columns == column, UNKNOWN, line) for column, line in pairs]
 
     def _oddness(
-        self, table: Table, rows: IntArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
+        self, table: Table, own: Sequence[IntArray], contexts: Sequence[IntArray]
     ) -> FloatArray:
-        oddness = np.full((len(rows), self.width), -np.inf)
+        oddness = np.full((len(table), self.width), -np.inf)
         for code in self.columns:
-            values = table.columns[code.place].values[rows]
+            values = table.columns[code.place].values
             oddness[:, code.place] = code.oddness(values, own, contexts)
         return oddness
 
@@ -110,13 +115,16 @@ class CellCode:
         without which the rest of its row is the most ordinary.
         """
         oddness, culprits = plain.copy(), np.full(len(plain), UNKNOWN)
-        rows = np.flatnonzero((plain > self.odd).sum(axis=1) > 1)
+        rows = np.flatnonzero((plain > self.odd).any(axis=1))
+        oddness[rows] = self._raised(_taken(table, rows), [s[rows] for s in symbols], plain[rows])
+        rows = np.flatnonzero((oddness > self.odd).sum(axis=1) > 1)
         if not len(rows):
             return oddness, culprits
-        own, before = [line[rows] for line in symbols], plain[rows]
+        some, own, before = _taken(table, rows), [line[rows] for line in symbols], oddness[rows]
         least, each = np.full(len(rows), np.inf), np.arange(len(rows))
         for accused in self._accused(before).T:
-            after = np.minimum(before, self._oddness(table, rows, own, self._hiding(own, accused)))
+            hidden = self._oddness(some, own, self._hiding(own, accused))
+            after = np.where(hidden < plain[rows] - self.margin, hidden, before)
             after[each, accused] = -np.inf
             left = self._costs(after).sum(axis=1)
             better = (left < least - self.margin) & (before[each, accused] > self.odd)
@@ -124,6 +132,16 @@ class CellCode:
             oddness[rows[better]], culprits[rows[better]] = after[better], accused[better]
             least[better] = left[better]
         return oddness, culprits
+
+    def _raised(self, table: Table, symbols: Sequence[IntArray], plain: FloatArray) -> FloatArray:
+        """An error that training had often saves few bits, yet the cut may know it for one."""
+        raised = plain.copy()
+        for code in self.columns:
+            column, at = table.columns[code.place], code.place
+            if column.role == "category" and len(table):
+                suspect = self.cut.judge(code, column, self.aspects, symbols, symbols).suspect
+                raised[suspect, at] = np.maximum(plain[suspect, at], self.suspect)
+        return raised
 
     def _accused(self, oddness: FloatArray) -> IntArray:
         """For each row, the odd cells that could account for the most, the oddest of them first."""
@@ -143,3 +161,7 @@ class CellCode:
 
 def _row_bits(oddness: FloatArray) -> FloatArray:
     return np.asarray(np.logaddexp2.reduce(oddness, axis=1, initial=0))
+
+
+def _taken(table: Table, rows: IntArray) -> Table:
+    return Table(tuple(evolve(column, values=column.values[rows]) for column in table.columns))
