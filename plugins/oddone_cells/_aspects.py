@@ -12,6 +12,9 @@ from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
 from oddone_cells._arrays import find, is_ascending, pick, quantiles, require
 
 Kind = Literal["value", "shape", "template", "zone", "exact", "bin", "weekday", "hour", "presence"]
+"""A category has a value and forms of spelling, and a date a weekday and an hour. A number has a
+zone (its sign, its side of a wide gap, or a very common value), bins, and perhaps an exact value.
+Presence tells only whether a cell is blank."""
 BLANK, _STRAY = -1, -2
 
 # As a context, a number is cut finely for sharp links, and coarsely for pairs and small tables.
@@ -22,7 +25,7 @@ _FEW_VALUES, _REPEATS = 32, 8
 _EXACT_REPEATS = 4
 # A value with this share of its column, as 0 often has, would swamp the spread of the others.
 _SPIKE = 0.3
-# A gap is wide if it spans this share of the range, and this many of the spacings beside it.
+# A gap is wide if it spans this share of the range, and twice this many spacings on each side.
 _GAP_SHARE, _GAP_SPACINGS = 0.1, 10
 _LETTERS, _DIGITS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*"), re.compile(r"\d+")
 

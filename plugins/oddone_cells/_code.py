@@ -24,6 +24,8 @@ class CellCode:
     cut: Cut = field(factory=Cut)
     odd: float = 1.5
     """The oddness from which a cell may be blamed for the oddness of others."""
+    sharpness: float = 2.0
+    """How fast a cell's share falls away below that."""
     suspect: float = 5.0
     """The least oddness with which a category that the cut suspects competes for the blame."""
     accused: int = 3
@@ -49,7 +51,7 @@ class CellCode:
             "a code must count each symbol of its aspect",
         )
         require(
-            are_positive([self.odd, self.suspect, self.accused, self.margin]),
+            are_positive([self.odd, self.sharpness, self.suspect, self.accused, self.margin]),
             "constants must be positive",
         )
 
@@ -104,7 +106,7 @@ class CellCode:
 
     def _costs(self, oddness: FloatArray) -> FloatArray:
         """Next to nothing for an ordinary cell, and a bit for each bit of an odd one."""
-        return np.asarray(np.logaddexp2(0, 2 * (oddness - self.odd)) / 2)
+        return np.asarray(np.logaddexp2(0, self.sharpness * (oddness - self.odd)) / self.sharpness)
 
     def _blame(
         self, table: Table, symbols: Sequence[IntArray], plain: FloatArray

@@ -26,6 +26,8 @@ _LEAST_ALLOWED, _MOST_ALLOWED = -2.0, 4.0
 _FIXED = 0.75
 # A price that is both new and far off must outrank one that is only new.
 _SECOND = 0.5
+# A wrong number seldom stays in the expected zone, which would otherwise hide the size's oddness.
+_SPARED = 0.99
 
 
 def fit_code(table: Table, length: int, context: Context) -> CellCode:
@@ -86,7 +88,8 @@ class _Fitter:
             chain = self._chain(target, sample, place, related)
             number, savings = target.code(chain, self.symbols, self.table.weights)
             lines.append(savings)
-            allowances.append(quantiles(savings, probed, _ORDINARY_SIZES).clip(_LEAST_ALLOWED))
+            reached = quantiles(savings, target.weights, _ORDINARY_SIZES)
+            allowances.append(reached.clip(_LEAST_ALLOWED))
         allowed = np.minimum(allowances, _MOST_ALLOWED)
         tail = Tail.of(combined(lines - allowed[:, None], _SECOND), probed)
         side = self.table.focus.side if number and self.table.focus.columns else "both"
@@ -107,8 +110,7 @@ class _Fitter:
             return None
         code = target.code(chain, self.symbols, self.table.weights)
         if self.table.columns[aspect.column].role == "number":
-            # Or the usual zone would put a floor under the oddness, and hide the size's.
-            code = evolve(code, spared=0.99)
+            code = evolve(code, spared=_SPARED)
         if exact:
             # A number that is merely new or rare is left to be judged by its size.
             code = evolve(code, swapped=1.0, invented=0.0)

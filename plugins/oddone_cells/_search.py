@@ -13,8 +13,10 @@ from oddone_cells._sample import Given, Sample
 
 # A context must save this many bits in all, which chance seldom does, and this many a probe.
 _LEAST_GAIN, _LEAST_GAIN_EACH = 12.0, 0.004
-# After each round only the best few candidates stay, and the best of those are tried in pairs.
-_KEPT, _PAIRED = 6, (16, 3)
+# More candidates find more contexts, and take longer. So many stay after a round.
+_KEPT = 6
+# The first context is tried in a pair with so many other columns, and each later one with so many.
+_PAIRED = (16, 3)
 
 
 class Target(Protocol):

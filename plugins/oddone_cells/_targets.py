@@ -37,6 +37,8 @@ _JUMPS: list[dict[str, Any]] = [
 
 
 class SymbolTarget:
+    """The settings of a step are the prior, the discount and the trust of a `SymbolStep`."""
+
     rough: Grid = ((0.1, 2, 40), (0.1, 0.7), (0.5, 0.98))
     fine: Grid = (
         (0.03, 0.1, 0.5, 2, 8, 40, 200),
@@ -87,6 +89,8 @@ class SymbolTarget:
 
 
 class NumberTarget:
+    """The settings of a step are the two priors of a `NumberStep`."""
+
     rough: Grid = ((0.1, 1, 20), (2, 20))
     fine: Grid = ((0.01, 0.03, 0.1, 0.3, 1, 3, 20, 100), (1, 2, 5, 20, 100))
 
