@@ -15,7 +15,7 @@ _GAUSSIAN_FEATURES = 2_000
 # The numbers that a search for neighbours may read for each scored row.
 _SEARCH_CELLS = 1_000_000
 _FOREST_CELLS = 1_000_000
-_FOREST_SHARE = 0.6
+_RANKED = {"encode": {"scale": "rank"}}
 # Beyond this many columns `cells` would take most of the time, and try few contexts for each.
 _CELLS_COLUMNS = 200
 
@@ -46,16 +46,21 @@ def auto(profile: Profile) -> Table:
 
 
 def _for_numbers(profile: Profile) -> list[Table]:
-    local = {"use": "local-gaussian", "weight": 1.0, "max_rows": _rows(profile, _SEARCH_CELLS)}
+    local = {"use": "local-gaussian", "max_rows": _rows(profile, _SEARCH_CELLS)}
     # Within a cluster most indicators are constant, and would drown the numbers.
-    alone = profile.categories or profile.numbers > _CLUSTERED_FEATURES
+    clustered = not profile.categories and profile.numbers <= _CLUSTERED_FEATURES
+    margins = {"use": "margins", "weight": 0.2, **_RANKED}
     if profile.dirty:
-        # A few odd rows make a patch or a cluster of their own, but not twenty neighbours.
-        near = [local | {"use": "nndd", "weight": 0.7, "k": 20}, local | {"weight": 0.3}]
-        return near if alone else [*near, {"use": "gaussian", "weight": 0.3, "shrinkage": 0.005}]
-    if alone:
-        return [local]
-    return [local | {"weight": 0.7}, {"use": "gaussian", "weight": 0.3, "k": 32}]
+        # A few odd rows make a patch or a cluster of their own, but are rarely in a small sample.
+        overall = {"use": "gaussian", "weight": 0.15, "shrinkage": 0.005}
+        sampled = {"use": "lesinn", "weight": 0.65}
+        return [sampled, local | {"weight": 0.1}, *[overall] * clustered, margins | {"weight": 0.1}]
+    # Ranks see the fine structure of skewed and tied columns, and deviations how far out a row is.
+    ranked = local | {"weight": 0.3, "whiten": profile.numbers <= _CLUSTERED_FEATURES, **_RANKED}
+    if not clustered:
+        return [local | {"weight": 0.5}, ranked, margins]
+    clusters = {"use": "gaussian", "weight": 0.3, "k": 32}
+    return [ranked, clusters, clusters | {"weight": 0.2, **_RANKED}, margins]
 
 
 def _for_categories(profile: Profile) -> list[Table]:
@@ -88,8 +93,8 @@ def _with_cells(profile: Profile, detectors: list[Table]) -> list[Table]:
 
 def _with_labels(profile: Profile, detectors: list[Table]) -> list[Table]:
     """The others stay, for the anomalies that are like no labelled one."""
-    forest = {"use": "forest", "weight": _FOREST_SHARE, "max_rows": _rows(profile, _FOREST_CELLS)}
-    return [forest, *_scaled(detectors, 1 - _FOREST_SHARE)]
+    forest = {"use": "forest", "weight": "auto", "max_rows": _rows(profile, _FOREST_CELLS)}
+    return [forest, *detectors]
 
 
 def _scaled(detectors: list[Table], share: float) -> list[Table]:

@@ -22,7 +22,7 @@ class Counts:
     usual: FloatArray
     """For each feature, the rarity of a middling normal row. Only what exceeds it counts."""
     per_gap: float
-    """The charge for the distance to the nearest normal value, which goes on where counts end."""
+    """The charge for the squared distance to the nearest normal value, where counts end."""
 
     def __attrs_post_init__(self) -> None:
         if not (self.ascending.ndim == 2 and self.usual.shape == self.ascending.shape[:1]):
@@ -45,7 +45,7 @@ class Counts:
             counts = above - np.searchsorted(normal, values - self.widths[:, None]) - copies
             beside = normal[np.clip([above[0] - 1, above[0]], 0, len(normal) - 1)]
             gaps = np.abs(values - beside).min(axis=0)
-            line[:] = (self.per_gap * gaps - np.log(counts + 0.5).mean(axis=0))[places]
+            line[:] = (self.per_gap * gaps**2 - np.log(counts + 0.5).mean(axis=0))[places]
         return lines
 
 

@@ -10,7 +10,9 @@ from oddone._rows.table.column import Column
 from oddone._rows.table.rows import Cells
 from oddone.contracts import BoolArray, FloatArray, Focus, IntArray
 
-_FEWEST_ROWS = 20
+_FEWEST_ROWS = 6
+# Fewer values than this give a rough deviation, so a gross one must lie further out.
+_STEADY_ROWS = 20
 # A code such as -999 may fill this share of a column, and still be no measurement.
 _SENTINEL_SHARE = 0.05
 _FEWEST_FOR_A_CUSTOM = 10
@@ -28,7 +30,9 @@ class _Rule:
 
 
 # The grossest go first, so that they have no say in which others are gross.
-_IN_DIRTY_ROWS = (_Rule(100, 1.4, 0.02), _Rule(5.5, 1.4, 0.02))
+_IN_DIRTY_ROWS = (_Rule(100, 1.4, 0.05), _Rule(5.5, 1.4, 0.05))
+# A row's distance over several columns varies less than one value does.
+_IN_ALL_COLUMNS = _Rule(2, 1.3, 0.05)
 # Normal rows may have a heavy tail, which the model should learn.
 _IN_NORMAL_ROWS = (_Rule(1e4, 3, 0.005), _Rule(20, 3, 0.005))
 
@@ -43,27 +47,47 @@ def gross_cells(columns: Sequence[Column], focus: Focus, rows: Cells, dirty: boo
         for place in ordered:
             kept = np.flatnonzero(rest & np.isfinite(rows.values[:, place]))
             if len(kept) >= _FEWEST_ROWS:
-                far = kept[_beyond_a_gap(rows.values[kept, place], rule)]
+                far = kept[_beyond_a_gap(np.abs(_from_median(rows.values[kept, place])), rule)]
                 if not any(_is_custom_of_a_level(column, far) for column in categories):
                     found[far] = place
         # In a wide, heavy-tailed table most rows have some far cell, and then none is special.
         if np.count_nonzero(found != gross) <= max(1, len(rows) // 10):
             gross = found
+    rest = np.flatnonzero(readable & (gross == NO_PART))
+    numbers = np.array([place for place in ordered if columns[place].role == "number"])
+    if dirty and len(numbers) > 1 and len(rest) >= _STEADY_ROWS:
+        deviations = _deviations(rows.values[np.ix_(rest, numbers)])
+        far = np.flatnonzero(_beyond_a_gap(np.linalg.norm(deviations, axis=1), _IN_ALL_COLUMNS))
+        if not any(_is_custom_of_a_level(column, rest[far]) for column in categories):
+            gross[rest[far]] = numbers[deviations[far].argmax(axis=1)]
     return gross
 
 
-def _beyond_a_gap(values: FloatArray, rule: _Rule) -> BoolArray:
-    distances = np.abs(values.clip(-1e150, 1e150) - np.median(values).clip(-1e150, 1e150))
+def _deviations(values: FloatArray) -> FloatArray:
+    """Each cell's distance from its column's median, in units that a few far rows cannot move."""
+    filled = np.where(np.isnan(values).all(axis=0), 0, values)
+    distances = np.nan_to_num(np.abs(_from_median(filled)))
+    units = np.quantile(distances, 0.9, axis=0)
+    return np.asarray(distances / np.where(units > 0, units, np.inf)).clip(max=1e100)
+
+
+def _from_median(values: FloatArray) -> FloatArray:
+    values = values.clip(-1e150, 1e150)
+    return np.asarray(values - np.nanmedian(values, axis=0))
+
+
+def _beyond_a_gap(distances: FloatArray, rule: _Rule) -> BoolArray:
     ranked = np.sort(distances)
     spread = np.sqrt(np.cumsum(ranked**2) / np.arange(1, len(ranked) + 1))
-    gaps = (ranked[1:] > rule.gap * ranked[:-1]) & (ranked[1:] > rule.deviations * spread[:-1])
+    far = rule.deviations * max(1, _STEADY_ROWS / len(distances)) ** 2
+    gaps = (ranked[1:] > rule.gap * ranked[:-1]) & (ranked[1:] > far * spread[:-1])
     # A column that is mostly one value is a flag. Only a lone exception may count, in dirty rows.
     flag = spread[:-1] == 0
-    flag[-1] &= rule in _IN_NORMAL_ROWS
+    flag[-1] &= rule in _IN_NORMAL_ROWS or len(distances) < _STEADY_ROWS
     gaps &= ~flag
     repeats = np.count_nonzero(ranked == ranked[-1])
-    sentinels = repeats if repeats <= _SENTINEL_SHARE * len(values) else 0
-    gaps[: -max(1, sentinels, int(rule.share * len(values)))] = False
+    sentinels = repeats if repeats <= _SENTINEL_SHARE * len(distances) else 0
+    gaps[: -max(1, sentinels, int(rule.share * len(distances)))] = False
     return np.asarray(distances > (ranked[gaps.argmax()] if gaps.any() else np.inf))
 
 
