@@ -14,8 +14,6 @@ pytestmark = pytest.mark.usefixtures("folder")
 every_view = pytest.mark.parametrize("recipe", ["auto", "oc3", "nndd", "cells"])
 
 
-
-
 def sales(rows, products, seed):
     """Each product has its own price, and `till` and `minutes` have nothing to do with either."""
     prices = np.random.default_rng(0).uniform(1, 50, products).round(2)

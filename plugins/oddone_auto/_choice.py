@@ -93,8 +93,8 @@ def _with_cells(profile: Profile, detectors: list[Table]) -> list[Table]:
 
 def _with_labels(profile: Profile, detectors: list[Table]) -> list[Table]:
     """The others stay, for the anomalies that are like no labelled one."""
-    forest = {"use": "forest", "weight": "auto", "max_rows": _rows(profile, _FOREST_CELLS)}
-    return [forest, *detectors]
+    forest = {"use": "forest", "weight": "auto", "trees": 150, "shrinkage": 50.0, **_RANKED}
+    return [forest | {"max_rows": _rows(profile, _FOREST_CELLS)}, *detectors]
 
 
 def _scaled(detectors: list[Table], share: float) -> list[Table]:

@@ -13,9 +13,6 @@ from numpy.typing import NDArray
 
 from oddone.contracts import Context, Features, FloatArray, IntArray, Labels, at_least, option
 
-# A node of this many rows passes on half of each step to its children. More resists wrong labels,
-# but blurs small groups of anomalies.
-_SHRINKAGE = 20.0
 # This share of the anomaly rate is added to each leaf's chance. More keeps noise among the lowest
 # chances out of the logarithm, but flattens real differences there too.
 _FLOOR = 0.5
@@ -88,6 +85,12 @@ class Forest:
     trees: int = option(100, "How many trees.", at_least(1))
     min_leaf: int = option(5, "The fewest rows in a leaf.", at_least(1))
     max_rows: int = option(20_000, "Train on a seeded subset of this many rows.", at_least(2))
+    shrinkage: float = option(
+        20.0,
+        "A node of this many rows passes on half of each step to its children. More resists "
+        "wrong labels, but blurs small groups of anomalies.",
+        at_least(0),
+    )
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Trees:
         if not labels.anomalous.any():
@@ -111,9 +114,8 @@ class Forest:
 
         tested = np.maximum(joined("feature"), -1)
         rights = np.where(tested < 0, 0, joined("children_right") + roots.repeat(sizes))
-        chances = _shrunk(
-            roots, tested, rights, joined("value").ravel(), joined("weighted_n_node_samples")
-        )
+        damping = 1 + self.shrinkage / joined("weighted_n_node_samples")
+        chances = _shrunk(roots, tested, rights, joined("value").ravel(), damping)
         floor = _FLOOR * max(oddness.mean(), 1 / len(rows))
         return Trees(
             roots,
@@ -152,12 +154,12 @@ def _singles(rows: FloatArray, centre: FloatArray) -> NDArray[np.float32]:
 
 
 def _shrunk(
-    roots: IntArray, features: IntArray, rights: IntArray, means: FloatArray, sizes: FloatArray
+    roots: IntArray, features: IntArray, rights: IntArray, means: FloatArray, damping: FloatArray
 ) -> FloatArray:
     """Each step down a tree changes the mean by less, the fewer rows its node holds."""
     chances, level = means.copy(), roots
     while len(parents := level[features[level] >= 0]):
         level, parents = np.concatenate([parents + 1, rights[parents]]), np.tile(parents, 2)
-        step = (means[level] - means[parents]) / (1 + _SHRINKAGE / sizes[parents])
+        step = (means[level] - means[parents]) / damping[parents]
         chances[level] = chances[parents] + step
     return np.maximum(chances, 0)

@@ -174,10 +174,14 @@ class Model:
 class Summary:
     """What scoring a file came to: its `rows`, how many were `flagged`, and the `model`.
 
-    `oddest` holds the 20 flagged lines of the scores file that score highest.
+    `oddest` holds the 20 flagged lines of the scores file that score highest. After a scan,
+    `runners_up` holds the ten highest that passed, and `doubt` says why odd rows may have passed,
+    or is None if the scan could have told.
     """
 
     model: Model
     rows: int
     flagged: int
     oddest: pd.DataFrame = field(repr=False)
+    runners_up: pd.DataFrame | None = field(default=None, repr=False, kw_only=True)
+    doubt: str | None = field(default=None, kw_only=True)

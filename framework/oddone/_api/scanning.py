@@ -13,7 +13,8 @@ from oddone._recipes import defaults
 from oddone._recipes.plan import Plan, RecipeSource, make_plan
 from oddone._recipes.registry import installed
 from oddone._recipes.settings import Settings
-from oddone._reports.scores_table import with_reasons
+from oddone._reports.scores_table import runners_up, with_reasons
+from oddone._training.doubts import doubt
 from oddone._training.scan import scan_rows
 
 
@@ -68,7 +69,9 @@ def scan_to(
         destinations = Destinations(outputs, path, report, cells or plan.output.cells)
         verdicts = scan_rows(data, plan, context)
         tally = destinations.deliver(verdicts.fitted, [verdicts], data, context)
-    return Summary(Model(verdicts.fitted), *tally)
+        passed = runners_up(verdicts)
+        unsure = doubt(verdicts.fitted.schema, verdicts.fitted.usual.rows, context)
+    return Summary(Model(verdicts.fitted), *tally, runners_up=passed, doubt=unsure)
 
 
 def _plan(recipe: RecipeSource, settings: Settings) -> Plan:

@@ -8,6 +8,8 @@ import click
 import oddone
 from oddone._cli.options import FOCUS, PATH, arguments, shared, showing
 
+_ENOUGH_TO_READ = 10
+
 
 @click.command()
 @click.argument("file", type=PATH)
@@ -25,14 +27,21 @@ def scan(file: Path, output: Path | None, **flags: Any) -> None:
         summary = oddone.scan_to(file, output, **arguments(flags))
         facts = summary.model.info()
     if flags["json"]:
-        terminal.print_json(facts | summaries.counts(summary))
+        more = {"runners_up": summaries.records(summary.runners_up), "doubt": summary.doubt}
+        terminal.print_json(facts | summaries.counts(summary) | more)
         return
     terminal.say(f"Scanned {summary.rows:,} rows with {summaries.detectors(facts)}.")
     summaries.print_columns(facts)
     if summary.flagged:
         summaries.print_count(summary)
         summaries.print_oddest(summary, len(summary.oddest))
+    elif summary.doubt:
+        terminal.say("No row is flagged, but that does not clear the file.")
     else:
         terminal.say("Nothing stands out: every score is within the reach of ordinary rows.")
-        terminal.say("To list the oddest 1% anyway, add --set threshold.use=quantile.")
+    if summary.doubt:
+        terminal.say(summary.doubt)
+    if summary.runners_up is not None and summary.flagged < _ENOUGH_TO_READ:
+        terminal.say("The oddest rows that passed:")
+        summaries.print_rows(summary.runners_up)
     summaries.print_written(output, flags["cells"])

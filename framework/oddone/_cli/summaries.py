@@ -29,21 +29,28 @@ def print_count(summary: Summary, err: bool = False) -> None:
     say(f"Flagged {summary.flagged:,} of {summary.rows:,} rows ({share}).", err)
 
 
-def print_oddest(summary: Summary, limit: int = 10) -> None:
-    if not summary.flagged:
-        return
-    table = summary.oddest.head(limit).drop(columns=["anomaly", "p_value"])
+def print_rows(table: Any, more: int = 0) -> None:
+    """Some lines of the scores file."""
+    table = table.drop(columns=["anomaly", "p_value"])
     table = table.assign(score=table["score"].map("{:.4g}".format))
     say()
     print_table(list(table.columns), table.astype(object).fillna("").itertuples(index=False))
-    if summary.flagged > limit:
-        say(f"... and {summary.flagged - limit:,} more.")
+    if more > 0:
+        say(f"... and {more:,} more.")
     say()
 
 
+def print_oddest(summary: Summary, limit: int = 10) -> None:
+    if summary.flagged:
+        print_rows(summary.oddest.head(limit), summary.flagged - limit)
+
+
+def records(table: Any) -> Any:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
 def counts(summary: Summary) -> Facts:
-    oddest = summary.oddest.astype(object).where(summary.oddest.notna(), None).to_dict("records")
-    return {"rows": summary.rows, "flagged": summary.flagged, "oddest": oddest}
+    return {"rows": summary.rows, "flagged": summary.flagged, "oddest": records(summary.oddest)}
 
 
 def detectors(facts: Facts) -> str:

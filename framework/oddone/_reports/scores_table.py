@@ -18,8 +18,20 @@ def with_reasons(verdicts: Verdicts) -> pd.DataFrame:
 
 
 def scores_table(verdicts: Verdicts) -> pd.DataFrame:
+    return _labelled(verdicts, with_reasons(verdicts))
+
+
+def runners_up(verdicts: Verdicts, count: int = 10) -> pd.DataFrame:
+    """The lines of the rows that score highest without being flagged, with their reasons."""
+    passed = np.flatnonzero(~verdicts.flags)
+    rows = passed[np.argsort(-verdicts.scores[passed], kind="stable")[:count]]
+    table = _labelled(verdicts, verdicts.frame()).iloc[rows]
+    return table.assign(reason=[finding.reason for finding in findings(verdicts, rows)])
+
+
+def _labelled(verdicts: Verdicts, frame: pd.DataFrame) -> pd.DataFrame:
     identifiers = verdicts.batch.identifiers.reset_index(drop=True).rename(
         columns=lambda name: f"input_{name}" if str(name).lower() in OWN_COLUMNS else str(name)
     )
     row = pd.Series(np.arange(len(verdicts)) + verdicts.batch.start + 1, name="row")
-    return pd.concat([row, identifiers, with_reasons(verdicts).reset_index(drop=True)], axis=1)
+    return pd.concat([row, identifiers, frame.reset_index(drop=True)], axis=1)

@@ -6,7 +6,7 @@ from attrs import evolve
 from oddone._recipes.recipe import Recipe
 from oddone.contracts import BoolArray, FloatArray
 
-_SHARES = np.linspace(0.1, 0.9, 9)
+_SHARES = np.linspace(0.15, 0.95, 9)
 # A share whose AUC is this much lower counts 1 / e as much. The best share alone would be noisy.
 _TOLERANCE = 0.01
 
