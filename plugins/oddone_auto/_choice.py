@@ -64,14 +64,13 @@ def _for_numbers(profile: Profile) -> list[Table]:
 
 
 def _for_categories(profile: Profile) -> list[Table]:
-    detectors: list[Table] = [
-        {"use": "nndd", "weight": 0.25, "k": 30, "max_rows": _rows(profile, 5 * _SEARCH_CELLS)},
-        {"use": "pack", "weight": 0.25},
-    ]
+    near = {"use": "nndd", "weight": 0.15, "k": 30, "max_rows": _rows(profile, 5 * _SEARCH_CELLS)}
+    pack = {"use": "pack", "weight": 0.25}
     if profile.features > _GAUSSIAN_FEATURES:
-        return [detector | {"weight": 0.5} for detector in detectors]
-    rows = _rows(profile, 10 * _SEARCH_CELLS)
-    return [{"use": "gaussian", "weight": 0.5, "shrinkage": 0.01, "max_rows": rows}, *detectors]
+        return [near | {"weight": 0.5}, pack | {"weight": 0.5}]
+    rows = {"max_rows": _rows(profile, 10 * _SEARCH_CELLS)}
+    pairs = {"use": "gaussian", "weight": 0.25, "shrinkage": 0.01, **rows}
+    return [pairs, near, pack, {"use": "cbrw", "weight": 0.35, **rows}]
 
 
 def _with_cells(profile: Profile, detectors: list[Table]) -> list[Table]:

@@ -47,12 +47,15 @@ class Batch:
     """The identifier columns, unchanged, on a frame's own index or else on places from 0."""
     start: int = 0
     """How many rows came before."""
+    original: pd.DataFrame | None = None
+    """All columns of a table as they were read, under the input's names."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, rows: IntArray, start: int = 0) -> "Batch":
-        return Batch(self.rows.take(rows), self.identifiers.take(rows), start)
+        original = None if self.original is None else self.original.take(rows)
+        return Batch(self.rows.take(rows), self.identifiers.take(rows), start, original)
 
 
 @frozen(eq=False)

@@ -108,15 +108,17 @@ def _typed(
         identifiers = (
             chunk[[places[name] for name in copied]].set_axis(copied, axis=1).set_axis(index)
         )
+        original = chunk.set_axis(list(table.names), axis=1)
         for at in range(0, len(chunk), size):
             part = slice(at, at + size)
-            yield Batch(cells.take(part), identifiers.iloc[part], start + at)
+            yield Batch(cells.take(part), identifiers.iloc[part], start + at, original.iloc[part])
         start = stop
     if not start:
         index = pd.RangeIndex(0) if table.index is None else table.index
         yield Batch(
             Cells(np.empty((0, sum(column.modelled for column in columns)))),
             pd.DataFrame(index=index, columns=copied),
+            original=pd.DataFrame(columns=list(table.names)),
         )
 
 
