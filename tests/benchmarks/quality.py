@@ -4,6 +4,8 @@
 standardised numbers and one-hot categories. KNN is the best of PyOD's defaults on ADBench, and GMM
 on the categorical sets. The splits are those of quality_sets.py:
 
+- oddbench, oddbench-labels: the mean over the files that played no part in the tuning.
+- scan: `oddone.scan` on at most 5,000 rows of each ADBench set, over three draws.
 - adbench, numeric, categorical and classes: one class. Each figure is the mean over the splits.
 - mixed: one fixed split of each table.
 - labels: the mean over the sets, and over the splits, at each share of flipped labels.
@@ -27,7 +29,7 @@ from sklearn.metrics import roc_auc_score
 
 import oddone
 
-SPLITS = {"adbench": 3, "numeric": 3, "categorical": 5, "classes": 1, "labels": 1}
+SPLITS = {"adbench": 3, "numeric": 3, "categorical": 5, "classes": 1, "labels": 1, "scan": 3}
 FLIPPED = (0.0, 0.1, 0.2, 0.3)
 PEERS = {
     "KNN": lambda train, _, test: KNN().fit(train).decision_function(test),
@@ -45,15 +47,18 @@ def auc(truth, scores):
     return 100 * roc_auc_score(truth, scores)
 
 
+def our_auc(split):
+    return auc(split.truth, oddone.fit(split.train, labels=split.labels).score(split.test)["score"])
+
+
+def peer_auc(split, peer):
+    train, test = sets.for_peers(split)
+    return auc(split.truth, PEERS[peer](train, split.labels, test))
+
+
 def contest(splits, peer):
     """The mean AUC of `auto` and of the peer."""
-    results = []
-    for split in splits:
-        ours = oddone.fit(split.train, labels=split.labels).score(split.test)["score"]
-        train, test = sets.for_peers(split)
-        theirs = PEERS[peer](train, split.labels, test)
-        results.append([auc(split.truth, ours), auc(split.truth, theirs)])
-    return np.mean(results, axis=0)
+    return np.mean([(our_auc(split), peer_auc(split, peer)) for split in splits], axis=0)
 
 
 def lines(part, peer, results):
@@ -103,6 +108,40 @@ def labels():
     return lines("labels", "random forest", results)
 
 
+def oddbench():
+    results = {peer: {} for peer in ("KNN", "IForest")}
+    for name, split in sets.oddbench():
+        ours = our_auc(split)
+        for peer, pairs in results.items():
+            pairs[name] = ours, peer_auc(split, peer)
+    return [lines("oddbench", peer, pairs)[-1] for peer, pairs in results.items()]
+
+
+def oddbench_labels():
+    usable = [split for _, split in sets.oddbench() if split.truth.sum() >= 40]
+    results = {
+        f"{flipped:.0%} flipped, {len(usable)} sets": contest(
+            (sets.some_labels(split, flipped) for split in usable), "random forest"
+        )
+        for flipped in (0.0, 0.2)
+    }
+    return lines("oddbench-labels", "random forest", results)
+
+
+def scan():
+    def pair(table, anomalous, seed):
+        rows = np.random.default_rng(seed).permutation(len(table))[:5000]
+        split = sets.Split(table.iloc[rows], table.iloc[rows], anomalous[rows])
+        ours = oddone.scan(split.test)["score"].loc[split.test.index]
+        return auc(split.truth, ours), peer_auc(split, "IForest")
+
+    results = {
+        name: np.nanmean([pair(table, odd, seed) for seed in range(SPLITS["scan"])], axis=0)
+        for name, table, odd in sets.adbench()
+    }
+    return lines("scan", "IForest", results)
+
+
 def groceries():
     train, test, truth = sets.groceries()
     ours, theirs = (oddone.fit(train, recipe).score(test)["score"] for recipe in ("auto", "oc3"))
@@ -110,6 +149,9 @@ def groceries():
 
 
 PARTS = {
+    "oddbench": oddbench,
+    "oddbench-labels": oddbench_labels,
+    "scan": scan,
     "adbench": lambda: one_class("adbench", "KNN"),
     "numeric": lambda: one_class("numeric", "KNN"),
     "categorical": lambda: one_class("categorical", "GMM"),

@@ -48,6 +48,14 @@ def numeric():
         yield name, table.astype(float), anomalous
 
 
+def oddbench():
+    """The files from M to Z. Those from A to L served to tune `auto`."""
+    for path in sorted((DATA / "oddbench").glob("[M-Zm-z]*.npz")):
+        with np.load(path) as arrays:
+            train, test = (pd.DataFrame(arrays[key]).add_prefix("x") for key in ("train", "test"))
+            yield path.stem, Split(train, test, arrays["test_labels"].astype(bool))
+
+
 def _nominal(text):
     """The last column is the class, and its rarer value the anomaly."""
     table = pd.DataFrame(loadarff(text)[0]).apply(lambda column: column.str.decode("utf-8"))
@@ -124,11 +132,27 @@ def imperfect_labels(table, anomalous, flipped, seed):
     known = min(size // 10, len(anomalies) // 2)
     train = np.concatenate([normal[:size], anomalies[:known]])
     test = np.concatenate([normal[size:][:1500], anomalies[known:][:500]])
-    labels = anomalous[train]
-    labels[: round(flipped * size)] = True
-    labels[size : size + round(flipped * known)] = False
-    order = rng.permutation(len(train))
-    return Split(table.iloc[train[order]], table.iloc[test], anomalous[test], labels[order])
+    train, labels = _mislabelled(table.iloc[train], size, flipped, rng)
+    return Split(train, table.iloc[test], anomalous[test], labels)
+
+
+def some_labels(split, flipped):
+    """400 of a split's training rows and up to 40 of its anomalies train, some flipped."""
+    rng = np.random.default_rng(0)
+    known = rng.permutation(np.flatnonzero(split.truth))[: min(40, split.truth.sum() // 2)]
+    normal = split.train.iloc[rng.permutation(len(split.train))[:400]]
+    both = pd.concat([normal, split.test.iloc[known]])
+    train, labels = _mislabelled(both, len(normal), flipped, rng)
+    return Split(train, split.test.drop(known), np.delete(split.truth, known), labels)
+
+
+def _mislabelled(rows, normal, flipped, rng):
+    """The rows shuffled, and their labels. The first `normal` rows are truly so."""
+    labels = np.arange(len(rows)) >= normal
+    labels[: round(flipped * normal)] = True
+    labels[normal : normal + round(flipped * (len(rows) - normal))] = False
+    order = rng.permutation(len(rows))
+    return rows.iloc[order], labels[order]
 
 
 def for_peers(split):
