@@ -12,6 +12,9 @@ from samples import NAMED_RECIPES, labelled, numbers, oddone_cli, oddone_json, r
 
 every_recipe = pytest.mark.parametrize("recipe", NAMED_RECIPES)
 CANTELLI = {"use": "cantelli", "rate": 0.01}
+every_recipe_for_baskets = pytest.mark.parametrize(
+    "recipe", [name for name in NAMED_RECIPES if name != "cells"]
+)
 
 
 @cache
@@ -84,14 +87,14 @@ def test_a_row_1000_deviations_out_is_flagged_under_cantelli_too(recipe, model):
     assert model(recipe).with_threshold(**CANTELLI).score(rows)["anomaly"].all()
 
 
-@every_recipe
+@every_recipe_for_baskets
 def test_an_unseen_item_costs_more_and_is_named(recipe):
     plain, novel = on_baskets(recipe).explain([["a", "b", "c"], ["a", "b", "c", "new"]])
     assert novel.score > plain.score
     assert "new was never seen" in novel.reason
 
 
-@every_recipe
+@every_recipe_for_baskets
 def test_an_empty_basket_has_a_finite_score_on_its_own_line(recipe, folder):
     on_baskets(recipe).save("m.oddone")
     Path("new.dat").write_text("a b\n\na c\n")

@@ -52,7 +52,7 @@ def _for_numbers(profile: Profile) -> list[Table]:
     margins = {"use": "margins", "weight": 0.2, **_RANKED}
     if profile.dirty:
         # A few odd rows make a patch or a cluster of their own, but are rarely in a small sample.
-        overall = {"use": "gaussian", "weight": 0.15, "shrinkage": 0.005}
+        overall = {"use": "gaussian", "weight": 0.15, "shrinkage": 0.001}
         sampled = {"use": "lesinn", "weight": 0.65}
         return [sampled, local | {"weight": 0.1}, *[overall] * clustered, margins | {"weight": 0.1}]
     # Ranks see the fine structure of skewed and tied columns, and deviations how far out a row is.

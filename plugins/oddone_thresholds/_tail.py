@@ -14,31 +14,26 @@ _SHAPES = (-0.05, 0.5)
 # Few scores give a rough shape, which errs light as often as heavy. So the least rises by this
 # over the root of their number.
 _SHAPE_ERROR = 2.0
-# A crowd of odd rows bends the fit above. It is found by a light tail through lower quantiles,
-# which no clean file exceeds with this many rows, and this share of its rows.
-_LOWER_TAILS = (0.54, 0.18, 0.06)
-_CROWD_ROWS, _CROWD_SHARE = 10, 0.015
+# A gap counts if it is this many times wider than one that `expected` rows would reach.
+_CLEAR = 2.0
 _FEWEST_ABOVE = 3
 _SPACINGS = 15
 
 
-def reach(
-    scores: FloatArray, chance: float, shares: tuple[float, ...], shapes: tuple[float, float]
-) -> float:
+def reach(scores: FloatArray, chance: float) -> float:
     """The score that a row exceeds with this chance, by a generalised Pareto tail.
 
     Its shape and scale come from three quantiles, as in Pickands (1975).
     """
-    tails = np.array(shares) * np.clip(
-        _FEWEST_ABOVE / len(scores) / shares[-1], 1, 0.54 / shares[0]
-    )
+    tails = np.array(_TAILS) * np.clip(_FEWEST_ABOVE / len(scores) / _TAILS[-1], 1, 3)
     low, middle, high = np.quantile(scores, 1 - tails)
     if high - low <= 1e-9 * abs(high):
         # The bulk is tied and has no tail to fit, so whatever differs from it stands out.
         return float(high)
     step = math.log(tails[0] / tails[1])
     widening = (high - middle) / (middle - low) if middle > low else math.inf
-    shape = float(np.clip(math.log(max(widening, 1e-9)) / step, *shapes)) or 1e-9
+    lightest = _SHAPES[0] + _SHAPE_ERROR / math.sqrt(len(scores))
+    shape = min(max(math.log(max(widening, 1e-9)) / step, lightest), _SHAPES[1]) or 1e-9
     far = max(math.log(tails[0] / chance), 2 * step)
     return float(low + (high - low) * math.expm1(shape * far) / math.expm1(shape * 2 * step))
 
@@ -49,13 +44,13 @@ def first_gap(ascending: FloatArray, expected: float) -> float:
     In an exponential tail the k-th gap from the top, times k, has the tail's scale as its mean.
     """
     gaps = np.diff(ascending)
-    low, high = np.quantile(ascending, [1 - _TAILS[0], 1 - _TAILS[-1]], method="lower")
-    bulk = (high - low) / math.log(_TAILS[0] / _TAILS[-1])
-    top = max(_FEWEST_ABOVE, int(_TAILS[-1] * len(ascending)))
+    low, high = np.quantile(ascending, [1 - _TAILS[0], 1 - _TAILS[1]], method="lower")
+    bulk = (high - low) / math.log(_TAILS[0] / _TAILS[1])
+    top = max(_FEWEST_ABOVE, int(_TAILS[1] * len(ascending)))
     for place in range(max(len(gaps) - top, _SPACINGS), len(gaps)):
         # Ranks count from this gap, as if all above it were odd.
         scale = max((gaps[place - _SPACINGS : place] * np.arange(_SPACINGS, 0, -1)).mean(), bulk)
-        if gaps[place] > (wide := 2.5 * math.log(1 + 1 / expected) * scale) > 0:
+        if gaps[place] > (wide := _CLEAR * math.log(1 + 1 / expected) * scale) > 0:
             return float(ascending[place] + wide)
     return math.inf
 
@@ -72,10 +67,4 @@ class Tail:
         chance = min(self.expected / len(calibration.normal), 1.0)
         # The fit looks far ahead and errs high, so a clear gap below it counts too.
         scores = calibration.normal
-        light, heavy = _SHAPES
-        shapes = min(light + _SHAPE_ERROR / math.sqrt(len(scores)), heavy), heavy
-        value = min(reach(scores, chance, _TAILS, shapes), first_gap(scores, self.expected))
-        lower = reach(scores, chance, _LOWER_TAILS, (light, light))
-        crowd = np.sum(scores > lower) >= max(_CROWD_ROWS, _CROWD_SHARE * len(scores))
-        graded = lower > np.quantile(scores, 1 - _LOWER_TAILS[-1])
-        return Threshold(min(value, lower) if crowd and graded else value, chance)
+        return Threshold(min(reach(scores, chance), first_gap(scores, self.expected)), chance)

@@ -127,7 +127,7 @@ def _extend(base: Tables, own: Tables, registry: Registry) -> Tables:
     }
     changes = {f"{name}.{key}": value for name in merged for key, value in own[name].items()}
     replaced = {name: table for name, table in own.items() if name not in merged}
-    return apply_settings(base | replaced, changes, registry)
+    return apply_settings(base, changes, registry) | replaced
 
 
 def read_recipe(path: Path) -> Tables:

@@ -195,7 +195,7 @@ def test_compress_gives_a_code_table_whose_parts_add_up(folder):
 
 def test_the_catalogues_print():
     assert "krimp (compressor, from oddone" in oddone_cli("plugins").stdout
-    assert "OC3 as published" in oddone_cli("recipes").stdout
+    assert "OC3: Krimp" in oddone_cli("recipes").stdout
     assert tomllib.loads(oddone_cli("recipes", "oc3").stdout)["threshold"]["rate"] == 0.1
 
 

@@ -196,4 +196,30 @@ def test_any_value_anywhere_is_accepted_or_refused(data):
 def test_a_bare_setting_finds_its_table_in_what_an_adaptive_recipe_repeats():
     boundaries = tables("auto", {"boundary.shrinkage": 0.5, "boundary.k": 3})["boundary"]
     assert [table["use"] for table in boundaries if table.get("shrinkage") == 0.5] == ["gaussian"]
-    assert [table["k"] == 3 for table in boundaries][:2] == [True, False]
+    assert [table.get("k") == 3 for table in boundaries][:2] == [True, False]
+
+
+OWN_SCALES = {
+    "encode": {"max_bins": 4},
+    "boundary": [{"use": "nndd", "encode": {"scale": "rank"}}, {"use": "nndd"}],
+}
+
+
+def scales(source, settings=None):
+    recipe = make_plan(source, settings or {}, installed()).choose(Profile(rows=500, numbers=3))
+    return [recipe.encode_of(step).scale for step in recipe.detectors]
+
+
+def test_a_detector_may_have_its_own_encoding():
+    assert scales(OWN_SCALES) == ["rank", "standard"]
+    assert scales(OWN_SCALES, {"boundary.2.encode.scale": "none"}) == ["rank", "none"]
+    with pytest.raises(InputError, match=r"boundary.1.encode.scael: no such option"):
+        scales(OWN_SCALES, {"boundary.1.encode.scael": "none"})
+
+
+def test_a_setting_of_encode_reaches_every_detector():
+    assert set(scales("auto")) == {"rank", "standard"}
+    assert set(scales("auto", {"encode.scale": "robust"})) == {"robust"}
+    assert set(scales({"extends": "auto", "encode": {"scale": "robust"}})) == {"robust"}
+    both = {"boundary.2.encode.scale": "rank", "encode.scale": "none"}
+    assert scales(OWN_SCALES, both) == ["none", "rank"]

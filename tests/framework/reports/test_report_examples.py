@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import oddone
 from framework.reports.reporting import words
 from oddone._cli import main
 
@@ -28,6 +29,7 @@ def run(name, out):
 
 def test_regenerating_gives_the_committed_files(tmp_path):
     GENERATOR["main"](tmp_path)
+    runpy.run_path(str(EXAMPLES / "payments.py"))["main"](tmp_path)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
         path.name: path.read_text() for path in EXAMPLES.glob("*.csv")
     }
@@ -67,3 +69,13 @@ def test_extending_auto_keeps_its_choice_and_changes_the_rate(tmp_path):
     assert facts["threshold"]["rate"] == pytest.approx(0.005)
     assert set(flagged.index) >= FAR_OUT
     assert len(flagged) <= 10
+
+
+def test_payments_finds_each_planted_fault_and_says_why(tmp_path):
+    oddest = oddone.run(EXAMPLES / "payments.toml", tmp_path).oddest
+    assert len(oddest) <= 10
+    amount, account, city = oddest[:3].sort_values("row")["reason"]
+    assert amount.startswith("amount = 1240 is far above the usual")
+    assert "for vendor_no = 5259" in amount
+    assert account.startswith("account = 6600 never occurs with trade = catering")
+    assert city.startswith("city = Cadiff, where postcode = CF10 has Cardiff")

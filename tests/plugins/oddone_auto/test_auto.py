@@ -29,17 +29,18 @@ def table(rows, numbers, categories=0, seed=0):
 @pytest.mark.parametrize(
     ("profile", "uses"),
     [
-        ({"numbers": 8}, {"local-gaussian", "gaussian"}),
-        ({"numbers": 500}, {"local-gaussian"}),
-        ({"numbers": 3, "categories": 2, "items": 9}, {"local-gaussian", "cells"}),
-        ({"categories": 5, "items": 20}, {"gaussian", "nndd", "pack", "cells"}),
+        ({"numbers": 8}, {"local-gaussian", "gaussian", "margins"}),
+        ({"numbers": 8, "dirty": True}, {"lesinn", "local-gaussian", "gaussian", "margins"}),
+        ({"numbers": 500}, {"local-gaussian", "margins"}),
+        ({"numbers": 3, "categories": 2, "items": 9}, {"local-gaussian", "margins", "cells"}),
+        ({"categories": 5, "items": 20}, {"gaussian", "nndd", "pack", "cbrw", "cells"}),
         ({"numbers": 8, "anomalies": 9, "focused": True}, {"cells"}),
-        ({"numbers": 8, "two_valued": 8}, {"gaussian", "nndd", "pack"}),
+        ({"numbers": 8, "two_valued": 8}, {"gaussian", "nndd", "pack", "cbrw"}),
         ({"categories": 900, "items": 9000}, {"nndd", "pack"}),
-        ({"baskets": True, "items": 100}, {"gaussian", "nndd", "pack"}),
+        ({"baskets": True, "items": 100}, {"gaussian", "nndd", "pack", "cbrw"}),
         ({"baskets": True, "items": 100, "even_length": False}, {"slim"}),
         ({"baskets": True, "items": 9000, "anomalies": 4}, {"slim", "forest"}),
-        ({"numbers": 8, "anomalies": 1}, {"local-gaussian", "gaussian", "forest"}),
+        ({"numbers": 8, "anomalies": 1}, {"local-gaussian", "gaussian", "margins", "forest"}),
     ],
 )
 def test_the_choice_follows_the_profile(profile, uses):
@@ -51,7 +52,8 @@ def test_any_profile_gives_a_valid_recipe_of_bounded_work(rows, numbers, categor
     recipe = chosen(
         rows=rows, numbers=numbers, categories=categories, items=4 * categories, anomalies=anomalies
     )
-    assert sum(step.weight for step in recipe.detectors) == pytest.approx(1)
+    given = [step.weight for step in recipe.detectors if step.weight != "auto"]
+    assert sum(given) == pytest.approx(1)
     assert rows * (recipe.calibrate.holdout or 1) <= 21_000
     limited = [step for step in recipe.detectors if step.use not in ("pack", "cells")]
     assert all(step.component.max_rows <= 50_000 for step in limited)
@@ -84,7 +86,7 @@ def test_settings_of_the_first_release_find_their_detectors(numbers, categories,
     model = oddone.fit(table(200, numbers, categories), settings={setting: 7}, jobs=1)
     kind, *_, option = setting.split(".")
     tables = tomllib.loads(str(model.recipe))[kind]
-    (found,) = [one for one in np.ravel(tables) if one["use"] == use]
+    found = next(one for one in np.ravel(tables) if one["use"] == use)
     assert found[option] == 7
 
 
@@ -158,3 +160,19 @@ def test_flipped_labels_are_the_suspects_on_segment(brickface_is_normal):
     found = flipped[np.array(oddone.fit(frame, labels=anomalous ^ flipped).suspect_labels) - 1]
     assert found.mean() >= 0.85
     assert found.sum() / flipped.sum() >= 0.85
+
+
+@pytest.mark.parametrize(("telling", "least", "most"), [(True, 0.6, 1), (False, 0, 0.5)])
+def test_held_out_scores_decide_how_far_labels_are_trusted(telling, least, most):
+    frame, labels = table(400, 4), np.arange(400) < 30
+    if telling:
+        # In the very middle, where only labels can show them.
+        frame.loc[labels, "x0"] = 0.02 * frame["x0"]
+    else:
+        # Far out, each in a direction of its own, and among as many wrong labels.
+        frame = table(400, 30)
+        frame.loc[:14] *= 1.8
+    tables = oddone.fit(frame, labels=labels).recipe.to_dict()["boundary"]
+    assert tables[0]["use"] == "forest"
+    assert least < tables[0]["weight"] < most
+    assert sum(one["weight"] for one in tables) == pytest.approx(1, abs=0.01)

@@ -4,7 +4,7 @@ from attrs import evolve
 from sklearn.metrics import roc_auc_score
 
 from oddone.contracts import Context, Features, Labels
-from oddone_forest._forest import _FLOOR, _SHRINKAGE, Forest, _singles
+from oddone_forest._forest import _FLOOR, Forest, _singles
 
 
 def corner(rows, seed):
@@ -20,7 +20,7 @@ def fit(values, anomalous, **options):
 def shrunk_chance(tree, row):
     path = tree.decision_path(row[None]).indices
     means, sizes = tree.value[path].ravel(), tree.weighted_n_node_samples[path]
-    return means[0] + (np.diff(means) / (1 + _SHRINKAGE / sizes[:-1])).sum()
+    return means[0] + (np.diff(means) / (1 + Forest().shrinkage / sizes[:-1])).sum()
 
 
 def test_the_stored_nodes_score_as_scikit_learns_trees_do(monkeypatch):

@@ -60,3 +60,18 @@ def test_anomalies_and_doubted_rows_are_no_neighbours():
 def test_a_damaged_record_is_refused(damage):
     with pytest.raises(ValueError, match="scales"):
         evolve(fit(np.eye(2)), **damage)
+
+
+def test_whitening_finds_a_small_step_off_a_tight_link():
+    rng = np.random.default_rng(0)
+    train, test = (rng.normal(size=(rows, 12)) for rows in (500, 200))
+    for values in (train, test):
+        values[:, 1] = values[:, 0] + 0.02 * values[:, 1]
+    test[:100, 1] += 1
+    found = {}
+    for whiten in (False, True):
+        learner = LocalGaussian(whiten=whiten)
+        record = learner.fit(Features(train), Labels(np.zeros(500, bool)), Context())
+        scores = record.distances(Features(test))
+        found[whiten] = np.mean(scores[:100] > np.quantile(scores[100:], 0.9))
+    assert found[True] > max(0.5, 2 * found[False])
