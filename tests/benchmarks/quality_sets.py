@@ -25,8 +25,8 @@ NUMERIC_NORMAL = {
 
 
 class Split(NamedTuple):
-    train: pd.DataFrame
-    test: pd.DataFrame
+    train: pd.DataFrame | np.ndarray
+    test: pd.DataFrame | np.ndarray
     truth: np.ndarray
     labels: np.ndarray | None = None
 
@@ -49,11 +49,10 @@ def numeric():
 
 
 def oddbench():
-    """The files from M to Z. Those from A to L served to tune `auto`."""
+    """The files from M to Z, as the arrays that they hold. Those from A to L tuned `auto`."""
     for path in sorted((DATA / "oddbench").glob("[M-Zm-z]*.npz")):
         with np.load(path) as arrays:
-            train, test = (pd.DataFrame(arrays[key]).add_prefix("x") for key in ("train", "test"))
-            yield path.stem, Split(train, test, arrays["test_labels"].astype(bool))
+            yield path.stem, Split(arrays["train"], arrays["test"], arrays["test_labels"] == 1)
 
 
 def _nominal(text):
@@ -140,10 +139,10 @@ def some_labels(split, flipped):
     """400 of a split's training rows and up to 40 of its anomalies train, some flipped."""
     rng = np.random.default_rng(0)
     known = rng.permutation(np.flatnonzero(split.truth))[: min(40, split.truth.sum() // 2)]
-    normal = split.train.iloc[rng.permutation(len(split.train))[:400]]
-    both = pd.concat([normal, split.test.iloc[known]])
+    normal = split.train[rng.permutation(len(split.train))[:400]]
+    both = np.vstack([normal, split.test[known]])
     train, labels = _mislabelled(both, len(normal), flipped, rng)
-    return Split(train, split.test.drop(known), np.delete(split.truth, known), labels)
+    return Split(train, np.delete(split.test, known, 0), np.delete(split.truth, known), labels)
 
 
 def _mislabelled(rows, normal, flipped, rng):
@@ -152,7 +151,7 @@ def _mislabelled(rows, normal, flipped, rng):
     labels[: round(flipped * normal)] = True
     labels[normal : normal + round(flipped * (len(rows) - normal))] = False
     order = rng.permutation(len(rows))
-    return rows.iloc[order], labels[order]
+    return rows.take(order, axis=0), labels[order]
 
 
 def for_peers(split):
@@ -169,4 +168,6 @@ def for_peers(split):
         ),
         remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
-    return encoder.fit_transform(split.train), encoder.transform(split.test)
+    return encoder.fit_transform(pd.DataFrame(split.train)), encoder.transform(
+        pd.DataFrame(split.test)
+    )
