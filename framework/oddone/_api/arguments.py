@@ -11,7 +11,9 @@ _ARGUMENTS = {
     f"--{name}": f"{name.replace('-', '_')}="
     for name in (
         "cells",
+        "duplicates",
         "each-class",
+        "flagged",
         "flip",
         "focus",
         "folds",
@@ -19,6 +21,7 @@ _ARGUMENTS = {
         "label",
         "normal",
         "repeats",
+        "reviewed",
         "side",
         "within",
     )

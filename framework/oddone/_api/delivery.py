@@ -1,39 +1,28 @@
 """Sends verdicts to the output files, and keeps a tally of them."""
 
 import os
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, TypeAlias
 
-import pandas as pd
+import numpy as np
 
 from oddone._explain.cell_scores import suspect_cells
+from oddone._explain.findings import findings
 from oddone._files.opening import file_name
 from oddone._files.outputs import Outputs, StrPath
+from oddone._files.review_file import WriteFlagged, check_review_format, review_writer
 from oddone._files.scores_file import Write, scores_format, scores_writer
 from oddone._model.fitted import Fitted
 from oddone._model.verdicts import Verdicts
+from oddone._reports.flagged_table import flagged_table
 from oddone._reports.scores_table import scores_table
+from oddone._reports.tally import NOTHING, Tally
 from oddone.contracts import Context
 
 Target: TypeAlias = StrPath | IO[str]
-ODDEST = 20
-
-
-class Tally(NamedTuple):
-    rows: int
-    flagged: int
-    oddest: pd.DataFrame
-    """The flagged lines of the scores file that score highest."""
-
-    def plus(self, other: "Tally") -> "Tally":
-        both = [tally.oddest for tally in (self, other) if len(tally.oddest)] or [other.oddest]
-        oddest = pd.concat(both).nlargest(ODDEST, "score")
-        return Tally(self.rows + other.rows, self.flagged + other.flagged, oddest)
-
-
-NOTHING = Tally(0, 0, pd.DataFrame({"score": []}))
 
 
 def deliver(
@@ -44,6 +33,7 @@ def deliver(
     report: Path | None = None,
     title: str = "",
     write_cells: Write | None = None,
+    write_flagged: WriteFlagged | None = None,
 ) -> Tally:
     tally, page = NOTHING, None
     if report:
@@ -51,14 +41,20 @@ def deliver(
 
         page = Report(fitted, title)
     for verdicts in stream:
-        table = scores_table(verdicts)
+        found = findings(verdicts, np.flatnonzero(verdicts.flags))
+        table = scores_table(verdicts, found)
         if write:
             write(table)
         if write_cells:
             write_cells(suspect_cells(verdicts))
+        if write_flagged:
+            write_flagged(*flagged_table(verdicts, found))
         if page:
             page.add(verdicts, table)
-        tally = tally.plus(Tally(len(table), int(table["anomaly"].sum()), table[table["anomaly"]]))
+        # Training rows, which their folds' models judge, cannot have drifted.
+        watched = fitted.watch.count(verdicts.batch.rows) if verdicts.judges[0] is fitted else None
+        groups = Counter(finding.group for finding in found)
+        tally = tally.plus(Tally(len(table), table[table["anomaly"]], groups, watched))
     if page and report:
         page.write(report, context)
     return tally
@@ -73,8 +69,10 @@ class Destinations:
         scores: Target | None,
         report: StrPath | None,
         cells: Target | None = None,
+        flagged: Target | None = None,
     ) -> None:
-        self._scores, self._cells = (_claimed(outputs, target) for target in (scores, cells))
+        self._scores, self._cells = (_claimed(outputs, t, scores_format) for t in (scores, cells))
+        self._flagged = _claimed(outputs, flagged, check_review_format)
         self._report = outputs.draft(report) if report else None
 
     def deliver(
@@ -85,13 +83,15 @@ class Destinations:
                 stack.enter_context(scores_writer(target)) if target else None
                 for target in (self._scores, self._cells)
             )
-            return deliver(
-                fitted, stream, context, scores, self._report, file_name(data) or "", cells
-            )
+            flagged = stack.enter_context(review_writer(self._flagged)) if self._flagged else None
+            title = file_name(data) or ""
+            return deliver(fitted, stream, context, scores, self._report, title, cells, flagged)
 
 
-def _claimed(outputs: Outputs, target: Target | None) -> Path | IO[str] | None:
+def _claimed(
+    outputs: Outputs, target: Target | None, check: Callable[[Path], object]
+) -> Path | IO[str] | None:
     if not isinstance(target, str | os.PathLike):
         return target
-    scores_format(Path(target))
+    check(Path(target))
     return outputs.draft(target)

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from oddone._api.delivery import Destinations
-from oddone._api.job import aligned, job, with_data
-from oddone._api.model import Model, Summary
+from oddone._api.job import aligned, job, with_data, with_output
+from oddone._api.model import Model, Summary, summary_of
+from oddone._files.opening import paths_of
 from oddone._files.outputs import Outputs, StrPath
 from oddone._model.model_file import read_model, write_model
-from oddone._model.verdicts import verdicts_of
+from oddone._model.per_file import judge_file
 from oddone._recipes import defaults
 from oddone._recipes.plan import Plan, RecipeSource, make_plan
 from oddone._recipes.registry import installed
@@ -29,6 +30,7 @@ def fit(
     focus: str | Sequence[str] | None = None,
     within: str | Sequence[str] | None = None,
     side: str | None = None,
+    reviewed: StrPath | None = None,
     out: StrPath | None = None,
     report: StrPath | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -38,13 +40,15 @@ def fit(
     """Fit and calibrate a recipe: a name, a path, a mapping or a Recipe.
 
     `data` is a DataFrame (pandas or polars), an Arrow table, an array, a sparse matrix, a list of
-    baskets or a path. `labels` is true for each anomaly; or `label` names a column, and `normal`
+    baskets, a path or a list of paths.
+    `labels` is true for each anomaly; or `label` names a column, and `normal`
     its normal values. `settings` change the recipe, as in `{"threshold.rate": 0.05}`. `jobs` is
     the number of threads, all cores by default. The model is also saved to `out`, and `report`
     judges the training rows, out of fold.
 
     `focus` names the columns to judge, `within` those whose rows to compare with, and `side` is
-    "high" or "low" if a focused number is odd one way only.
+    "high" or "low" if a focused number is odd one way only. `reviewed` is a file of flagged rows
+    with verdicts, to learn from too.
     """
     with job(seed, jobs) as context:
         settings = with_data(
@@ -55,15 +59,19 @@ def fit(
             focus=focus,
             within=within,
             side=side,
+            reviewed=reviewed and os.fspath(reviewed),
         )
         plan = make_plan(recipe, settings, installed())
-        with Outputs([data, recipe, plan.data.label_file]) as outputs:
+        with Outputs(
+            [*paths_of(data), recipe, plan.data.label_file, plan.data.reviewed]
+        ) as outputs:
             draft, destinations = out and outputs.draft(out), Destinations(outputs, None, report)
             trained = _train(data, plan, aligned(labels, data), context)
             if draft:
                 write_model(trained.fitted, Path(draft))
             if report:
-                destinations.deliver(trained.fitted, [trained.out_of_fold(context)], data, context)
+                own = trained.out_of_fold(context)
+                destinations.deliver(own.fitted, [own], data, context)
     return Model(trained.fitted)
 
 
@@ -74,6 +82,7 @@ def run(
     focus: str | Sequence[str] | None = None,
     within: str | Sequence[str] | None = None,
     side: str | None = None,
+    fail_on: str | Sequence[str] | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -83,25 +92,26 @@ def run(
     Without a test file, the training rows are judged, each by a model that never saw it.
     """
     with job(seed, jobs) as context:
-        plan = make_plan(
-            recipe, with_data(settings, focus=focus, within=within, side=side), installed()
-        )
+        settings = with_data(settings, focus=focus, within=within, side=side)
+        plan = make_plan(recipe, with_output(settings, fail_on=fail_on), installed())
         train, test = plan.data.train, plan.data.test
         if train is None:
             raise InputError('The recipe names no data. Add train = "FILE" under [data].')
         if test and not Path(test).exists():
             raise InputError(f"The test file {test} does not exist.")
-        with Outputs([recipe, train, test, plan.data.label_file]) as outputs:
-            destinations = Destinations(
-                outputs, Path(out, "scores.csv"), Path(out, "report.html"), plan.output.cells
-            )
+        with Outputs([recipe, train, test, plan.data.label_file, plan.data.reviewed]) as outputs:
+            scores, report, output = Path(out, "scores.csv"), Path(out, "report.html"), plan.output
+            destinations = Destinations(outputs, scores, report, output.cells, output.flagged)
             draft = outputs.draft(Path(out, "model.oddone"))
             trained = _train(train, plan, None, context)
-            write_model(fitted := trained.fitted, draft)
-            stream = verdicts_of(fitted, test, context) if test else [trained.out_of_fold(context)]
-            return Summary(
-                Model(fitted), *destinations.deliver(fitted, stream, test or train, context)
-            )
+            write_model(trained.fitted, draft)
+            if test:
+                fitted, stream = judge_file(trained.fitted, test, context)
+            else:
+                own = trained.out_of_fold(context)
+                fitted, stream = own.fitted, iter([own])
+            tally = destinations.deliver(fitted, stream, test or train, context)
+    return summary_of(Model(fitted), tally, output)
 
 
 def _train(data: Any, plan: Plan, labels: Any, context: Context) -> TrainingRun:

@@ -73,7 +73,16 @@ def job(seed: int = 0, jobs: int | None = None) -> Iterator[Context]:
 
 def with_data(settings: Settings | None, **options: Any) -> Settings:
     """The settings, and the arguments that are short for a key of [data]."""
-    named = {f"data.{key}": value for key, value in options.items() if value is not None}
+    return _with("data", settings, options)
+
+
+def with_output(settings: Settings | None, **options: Any) -> Settings:
+    """The settings, and the arguments that are short for a key of [output]."""
+    return _with("output", settings, options)
+
+
+def _with(table: str, settings: Settings | None, options: dict[str, Any]) -> Settings:
+    named = {f"{table}.{key}": value for key, value in options.items() if value is not None}
     return {**(settings or {}), **named}
 
 

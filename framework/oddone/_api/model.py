@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import attrs
+import numpy as np
 import pandas as pd
 from attrs import field, frozen
 
 from oddone._api.delivery import Destinations, Target
-from oddone._api.job import job, worded
+from oddone._api.job import job, with_output, worded
 from oddone._api.parts import score_parts
 from oddone._explain.cell_scores import cell_scores
 from oddone._explain.explainer import explanations
@@ -18,12 +19,20 @@ from oddone._explain.records import Explanation, Explanations
 from oddone._files.opening import file_name
 from oddone._files.outputs import Outputs, StrPath
 from oddone._model.deciding import adjusted
+from oddone._model.drift import column_drift, drift_warnings, rate_holds
 from oddone._model.fitted import Fitted
 from oddone._model.model_file import write_model
-from oddone._model.verdicts import verdicts_of
-from oddone._recipes.recipe import Recipe
+from oddone._model.per_file import decides_per_file, judge_file
+from oddone._model.verdicts import batches
+from oddone._recipes.plan import output_options
+from oddone._recipes.recipe import OutputOptions, Recipe
+from oddone._recipes.registry import installed
 from oddone._reports.scores_table import with_reasons
+from oddone._reports.tally import Tally
 from oddone.contracts import InputError, Threshold
+
+# Fewer rows can hardly show drift, and a service that scores a few should not pay for the check.
+_ROWS_TO_WATCH = 30
 
 
 class Model:
@@ -63,6 +72,7 @@ class Model:
         landscape = threshold.pop("landscape")
         threshold |= {
             "use": self.recipe.threshold.use,
+            "per_file": decides_per_file(fitted),
             "held_out_rate": fitted.held_out_rate,
             "held_out_rows": len(fitted.held_out.normal),
         }
@@ -87,15 +97,35 @@ class Model:
         }
 
     def score(self, data: Any, *, reasons: bool = False, jobs: int | None = None) -> pd.DataFrame:
-        """Each row's `score`, `p_value` and `anomaly`, on the input's index; and its `reason`."""
+        """Each row's `score`, `p_value` and `anomaly`, on the input's index; and its `reason`.
+
+        Drift is told as a note.
+        """
         with job(self._fitted.seed, jobs) as context:
-            stream = verdicts_of(self._fitted, data, context)
-            return pd.concat([with_reasons(v) if reasons else v.frame() for v in stream])
+            fitted, stream = judge_file(self._fitted, data, context)
+            frames, counts = [], []
+            for verdicts in stream:
+                frames.append(with_reasons(verdicts) if reasons else verdicts.frame())
+                if len(verdicts) >= _ROWS_TO_WATCH:
+                    counts.append(fitted.watch.count(verdicts.batch.rows))
+            frame = pd.concat(frames)
+            if counts:
+                drift = column_drift(fitted, np.sum(counts, axis=0))
+                for line in drift_warnings(fitted, drift, len(frame), frame["anomaly"].sum()):
+                    context.note(line)
+        return frame
+
+    def drift(self, data: Any) -> pd.DataFrame:
+        """By column, worst first: whether it has `drifted` since training, and the `change`."""
+        fitted = self._fitted
+        with job(fitted.seed) as context:
+            counts = [fitted.watch.count(batch.rows) for batch in batches(fitted, data, context)]
+        return column_drift(fitted, np.sum(counts, axis=0))
 
     def cell_scores(self, data: Any, *, jobs: int | None = None) -> pd.DataFrame:
         """What each cell adds to its row's score, on the input's index; higher is odder."""
         with job(self._fitted.seed, jobs) as context:
-            return pd.concat(map(cell_scores, verdicts_of(self._fitted, data, context)))
+            return pd.concat(map(cell_scores, judge_file(self._fitted, data, context)[1]))
 
     def score_to(
         self,
@@ -104,29 +134,32 @@ class Model:
         *,
         report: StrPath | None = None,
         cells: Target | None = None,
+        flagged: Target | None = None,
+        fail_on: str | Sequence[str] | None = None,
         jobs: int | None = None,
     ) -> "Summary":
         """Stream the scores file to a path, to an open text file, or with None to nowhere.
 
-        `cells` gets a line for each cell that looks wrong. If `data` is a folder of parts, each
-        part's scores go to a file in the folder `path`.
+        `cells` gets a line for each cell that looks wrong, and `flagged` the rows to review.
+        `fail_on` is "anomaly", "drift" or both, and sets the summary's `failed`. If `data` is a
+        folder of parts, each part's scores go to a file in the folder `path`.
         """
-        fitted = self._fitted
+        fitted, output = self._fitted, output_options(with_output({}, fail_on=fail_on), installed())
         with job(fitted.seed, jobs) as context, Outputs([data, self._file]) as outputs:
             for note in fitted.threshold_notes:
                 context.note(note)
             if not (file_name(data) is not None and Path(data).is_dir()):
-                stream = verdicts_of(fitted, data, context)
-                tally = Destinations(outputs, path, report, cells).deliver(
-                    fitted, stream, data, context
-                )
-            elif isinstance(path, str | os.PathLike) and not (report or cells):
-                tally = score_parts(fitted, Path(data), Path(path), context)
+                destinations = Destinations(outputs, path, report, cells, flagged)
+                fitted, stream = judge_file(fitted, data, context)
+                tally = destinations.deliver(fitted, stream, data, context)
+            elif isinstance(path, str | os.PathLike) and not (report or cells or flagged):
+                fitted, tally = score_parts(fitted, Path(data), Path(path), context)
             else:
                 raise InputError(
-                    "A folder of parts needs a folder to write to, and gets no report or cells."
+                    "A folder of parts needs a folder to write to, and gets no report, cells or "
+                    "flagged rows."
                 )
-        return Summary(self, *tally)
+        return summary_of(self if fitted is self._fitted else Model(fitted), tally, output)
 
     def explain(
         self,
@@ -177,6 +210,10 @@ class Summary:
     `oddest` holds the 20 flagged lines of the scores file that score highest. After a scan,
     `runners_up` holds the ten highest that passed, and `doubt` says why odd rows may have passed,
     or is None if the scan could have told.
+
+    `groups` counts the like alarms, commonest first. For new rows, `drift` is as `model.drift`
+    gives it, `rate_holds` is False if far more are flagged than promised, and `warnings` puts both
+    in words. `failed` says whether what `fail_on` names was found.
     """
 
     model: Model
@@ -185,3 +222,26 @@ class Summary:
     oddest: pd.DataFrame = field(repr=False)
     runners_up: pd.DataFrame | None = field(default=None, repr=False, kw_only=True)
     doubt: str | None = field(default=None, kw_only=True)
+
+    groups: dict[str, int] = field(factory=dict, repr=False, kw_only=True)
+    drift: pd.DataFrame | None = field(default=None, repr=False, kw_only=True)
+    rate_holds: bool = field(default=True, kw_only=True)
+    warnings: list[str] = field(factory=list, repr=False, kw_only=True)
+    failed: bool = field(default=False, kw_only=True)
+
+
+def summary_of(model: Model, tally: Tally, output: OutputOptions) -> Summary:
+    fitted = model._fitted
+    drift, warnings = tally.drift(fitted), tally.warnings(fitted)
+    found = {"anomaly": tally.flagged > 0, "drift": bool(warnings)}
+    return Summary(
+        model,
+        tally.rows,
+        tally.flagged,
+        tally.oddest,
+        groups=dict(tally.groups.most_common()),
+        drift=drift,
+        rate_holds=drift is None or rate_holds(fitted, tally.rows, tally.flagged),
+        warnings=warnings,
+        failed=any(found[event] for event in output.fail_on),
+    )

@@ -3,23 +3,28 @@
 from functools import partial, reduce
 from pathlib import Path
 
-from oddone._api.delivery import NOTHING, Tally, deliver
+from oddone._api.delivery import deliver
 from oddone._files.outputs import Outputs
 from oddone._files.scores_file import scores_writer
 from oddone._model.fitted import Fitted
+from oddone._model.per_file import Census, decides_per_file, for_census
 from oddone._model.verdicts import verdicts_of
+from oddone._reports.tally import NOTHING, Tally
 from oddone._training.tasks import Task, run_tasks
 from oddone.contracts import Context, InputError
 
 _KEPT_SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".parquet", ".jsonl")
 
 
-def score_parts(fitted: Fitted, folder: Path, out: Path, context: Context) -> Tally:
+def score_parts(fitted: Fitted, folder: Path, out: Path, context: Context) -> tuple[Fitted, Tally]:
     """Each part's scores take its name in `out`, and count its rows from 1."""
     # Spark and Dask leave markers such as _SUCCESS beside the parts.
     parts = sorted(p for p in folder.resolve().iterdir() if not p.name.startswith((".", "_")))
     if not parts:
         raise InputError(f"The folder {folder} holds no parts.")
+    if decides_per_file(fitted):
+        counting = [Task(partial(_census, fitted, part), 0, context.note) for part in parts]
+        fitted = for_census(fitted, run_tasks("Counting the parts", counting, context), context)
     with Outputs(parts) as outputs:
         tasks = [
             Task(
@@ -29,7 +34,11 @@ def score_parts(fitted: Fitted, folder: Path, out: Path, context: Context) -> Ta
             )
             for part in parts
         ]
-        return reduce(Tally.plus, run_tasks("Scoring the parts", tasks, context), NOTHING)
+        return fitted, reduce(Tally.plus, run_tasks("Scoring the parts", tasks, context), NOTHING)
+
+
+def _census(fitted: Fitted, part: Path, context: Context) -> Census:
+    return Census.of(fitted, verdicts_of(fitted, part, context))
 
 
 def _scores_name(part: Path) -> str:

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
+from attrs import evolve
 
 from oddone._api.delivery import Destinations, Target
-from oddone._api.job import job, with_data
-from oddone._api.model import Model, Summary
+from oddone._api.job import job, with_data, with_output
+from oddone._api.model import Model, Summary, summary_of
+from oddone._files.opening import paths_of
 from oddone._files.outputs import Outputs, StrPath
 from oddone._recipes import defaults
 from oddone._recipes.plan import Plan, RecipeSource, make_plan
@@ -15,6 +17,7 @@ from oddone._recipes.registry import installed
 from oddone._recipes.settings import Settings
 from oddone._reports.scores_table import runners_up, with_reasons
 from oddone._training.doubts import doubt
+from oddone._training.duplicates import DUPLICATE_OF
 from oddone._training.scan import scan_rows
 
 
@@ -26,23 +29,23 @@ def scan(
     focus: str | Sequence[str] | None = None,
     within: str | Sequence[str] | None = None,
     side: str | None = None,
+    duplicates: str | Sequence[str] | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
 ) -> pd.DataFrame:
     """Judge each row of unlabelled, possibly dirty data by the others.
 
-    Returns `score`, `p_value`, `anomaly` and `reason` on the input's index, oddest first.
+    Returns `score`, `p_value`, `anomaly` and `reason` on the input's index, oddest first. With
+    `duplicates`, which is "all" or some columns, `duplicate_of` numbers the row that each repeats.
     """
+    settings = with_data(settings, ignore=ignore, focus=focus, within=within, side=side)
     with job(seed, jobs) as context:
-        verdicts = scan_rows(
-            data,
-            _plan(
-                recipe, with_data(settings, ignore=ignore, focus=focus, within=within, side=side)
-            ),
-            context,
-        )
+        plan = _plan(recipe, with_output(settings, duplicates=duplicates))
+        verdicts = scan_rows(data, plan, context)
         frame = with_reasons(verdicts)
+    if plan.output.duplicates:
+        frame[DUPLICATE_OF] = verdicts.batch.identifiers[DUPLICATE_OF].array
     return frame.sort_values("score", ascending=False, kind="stable")
 
 
@@ -55,23 +58,27 @@ def scan_to(
     focus: str | Sequence[str] | None = None,
     within: str | Sequence[str] | None = None,
     side: str | None = None,
+    duplicates: str | Sequence[str] | None = None,
     report: StrPath | None = None,
     cells: Target | None = None,
+    flagged: Target | None = None,
+    fail_on: str | Sequence[str] | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
 ) -> Summary:
-    """Scan, and write the scores, the report and the cells as `model.score_to` does."""
-    with job(seed, jobs) as context, Outputs([data, recipe]) as outputs:
-        plan = _plan(
-            recipe, with_data(settings, ignore=ignore, focus=focus, within=within, side=side)
-        )
-        destinations = Destinations(outputs, path, report, cells or plan.output.cells)
+    """Scan, and write the scores and the other outputs as `model.score_to` does."""
+    settings = with_data(settings, ignore=ignore, focus=focus, within=within, side=side)
+    with job(seed, jobs) as context, Outputs([*paths_of(data), recipe]) as outputs:
+        plan = _plan(recipe, with_output(settings, duplicates=duplicates, fail_on=fail_on))
+        cells, flagged = cells or plan.output.cells, flagged or plan.output.flagged
+        destinations = Destinations(outputs, path, report, cells, flagged)
         verdicts = scan_rows(data, plan, context)
         tally = destinations.deliver(verdicts.fitted, [verdicts], data, context)
         passed = runners_up(verdicts)
         unsure = doubt(verdicts.fitted.schema, verdicts.fitted.usual.rows, context)
-    return Summary(Model(verdicts.fitted), *tally, runners_up=passed, doubt=unsure)
+    summary = summary_of(Model(verdicts.fitted), tally, plan.output)
+    return evolve(summary, runners_up=passed, doubt=unsure)
 
 
 def _plan(recipe: RecipeSource, settings: Settings) -> Plan:

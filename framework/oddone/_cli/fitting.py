@@ -14,7 +14,7 @@ from oddone._cli.options import FOCUS, PATH, READING, arguments, shared, showing
 @click.option(
     "--out", type=PATH, default="oddone-out", show_default=True, metavar="DIR", help="The folder."
 )
-@shared(f"set {READING} {FOCUS} seed jobs scheduler json")
+@shared(f"set {READING} {FOCUS} fail-on seed jobs scheduler json")
 def run(recipe: str, out: Path, **flags: Any) -> None:
     """Fit and score the data that a recipe names.
 
@@ -28,27 +28,28 @@ def run(recipe: str, out: Path, **flags: Any) -> None:
         facts = summary.model.info()
     if flags["json"]:
         terminal.print_json(facts | summaries.counts(summary))
-        return
-    summaries.print_choice(summary.model)
-    summaries.print_model(facts)
-    summaries.print_count(summary)
-    summaries.print_oddest(summary)
-    terminal.say(f"Wrote {out / 'scores.csv'}, {out / 'report.html'}, {out / 'model.oddone'}.")
+    else:
+        summaries.print_choice(summary.model)
+        summaries.print_model(facts)
+        summaries.print_count(summary)
+        summaries.print_oddest(summary)
+        summaries.print_written(out / "scores.csv", out / "report.html", out / "model.oddone")
+    summaries.finish(summary)
 
 
 @click.command()
-@click.argument("file", type=PATH)
+@click.argument("files", type=PATH, nargs=-1, required=True, metavar="FILE...")
 @click.option("-o", "--output", type=PATH, required=True, metavar="MODEL", help="The model file.")
-@shared(f"recipe set {READING} {FOCUS} report seed jobs scheduler json")
-def fit(file: Path, output: Path, **flags: Any) -> None:
-    """Learn what is normal from FILE, and save the model.
+@shared(f"recipe set {READING} {FOCUS} reviewed report seed jobs scheduler json")
+def fit(files: tuple[Path, ...], output: Path, **flags: Any) -> None:
+    """Learn what is normal from one FILE or several, and save the model.
 
     The recipe is auto unless you name one. The report judges the training rows, out of fold.
     """
     from oddone._cli import summaries, terminal
 
     with showing(flags):
-        model = oddone.fit(file, out=output, **arguments(flags))
+        model = oddone.fit(files if files[1:] else files[0], out=output, **arguments(flags))
         facts = model.info()
     if flags["json"]:
         terminal.print_json(facts)

@@ -42,6 +42,25 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": PATH,
         "help": "Write the cells that look wrong, with suggestions.",
     },
+    "flagged": {
+        "metavar": "FILE",
+        "type": PATH,
+        "help": "Write the flagged rows for review, as .xlsx or .csv.",
+    },
+    "reviewed": {
+        "metavar": "FILE",
+        "type": PATH,
+        "help": "Also learn from a --flagged file whose verdicts say normal or anomaly.",
+    },
+    "duplicates": {
+        "metavar": "all|COLUMN,...",
+        "help": "Add duplicate_of to the scores: the earlier row that is equal in these columns.",
+    },
+    "fail-on": {
+        "type": click.Choice(["anomaly", "drift"]),
+        "multiple": True,
+        "help": "Exit with status 3 when one is found. Repeats.",
+    },
     "encoding": {"metavar": "NAME", "help": "The text encoding, if it is not UTF-8."},
     "report": {"metavar": "HTML", "type": PATH, "help": "Write a report."},
     "seed": {"type": int, "default": 0, "help": "Seeds every random choice."},
@@ -88,8 +107,10 @@ def settings_of(flags: Flags) -> dict[str, Any]:
 
 def arguments(flags: Flags) -> dict[str, Any]:
     """The shared flags that were given, as arguments of the public functions."""
-    names = ("recipe", "report", "cells", "seed", "jobs")
-    given = {name: flags[name] for name in names if flags.get(name) is not None}
+    names = ("recipe", "report", "cells", "flagged", "reviewed", "fail_on", "seed", "jobs")
+    given = {name: flags[name] for name in names if flags.get(name) not in (None, ())}
+    if flags.get("duplicates"):
+        given["duplicates"] = [name.strip() for name in flags["duplicates"].split(",")]
     return given | {"settings": settings_of(flags)}
 
 

@@ -14,7 +14,8 @@ _ENOUGH_TO_READ = 10
 @click.command()
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", type=PATH, metavar="CSV", help="Also write every row's score.")
-@shared(f"recipe set ignore encoding {FOCUS} cells report seed jobs scheduler json")
+@shared(f"recipe set ignore encoding {FOCUS} duplicates cells flagged fail-on report")
+@shared("seed jobs scheduler json")
 def scan(file: Path, output: Path | None, **flags: Any) -> None:
     """List the odd rows within FILE, oddest first, with no set-up.
 
@@ -29,7 +30,15 @@ def scan(file: Path, output: Path | None, **flags: Any) -> None:
     if flags["json"]:
         more = {"runners_up": summaries.records(summary.runners_up), "doubt": summary.doubt}
         terminal.print_json(facts | summaries.counts(summary) | more)
-        return
+    else:
+        _print_findings(summary, facts)
+        summaries.print_written(output, flags["cells"], flags["flagged"])
+    summaries.finish(summary)
+
+
+def _print_findings(summary: "oddone.Summary", facts: dict[str, Any]) -> None:
+    from oddone._cli import summaries, terminal
+
     terminal.say(f"Scanned {summary.rows:,} rows with {summaries.detectors(facts)}.")
     summaries.print_columns(facts)
     if summary.flagged:
@@ -44,4 +53,3 @@ def scan(file: Path, output: Path | None, **flags: Any) -> None:
     if summary.runners_up is not None and summary.flagged < _ENOUGH_TO_READ:
         terminal.say("The oddest rows that passed:")
         summaries.print_rows(summary.runners_up)
-    summaries.print_written(output, flags["cells"])

@@ -20,7 +20,7 @@ from oddone._cli.options import PATH, settings_of, shared, showing
     metavar="CSV",
     help="The scores file: .csv, .parquet or .jsonl. Default: CSV on standard output.",
 )
-@shared("set encoding cells report jobs scheduler json")
+@shared("set encoding cells flagged fail-on report jobs scheduler json")
 def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
     """Judge the rows of FILE with a saved model.
 
@@ -33,17 +33,16 @@ def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
     with showing(flags):
         adjusted = oddone.load(model).with_settings(settings_of(flags))
         target = sys.stdout if streamed else output
-        summary = adjusted.score_to(
-            file, target, report=flags["report"], cells=flags["cells"], jobs=flags["jobs"]
-        )
-    facts = {
-        key: fact for key, fact in adjusted.info().items() if key in ("threshold", "landscape")
-    }
+        outputs = {name: flags[name] for name in ("report", "cells", "flagged", "fail_on", "jobs")}
+        summary = adjusted.score_to(file, target, **outputs)
+    facts = summary.model.info()
     if flags["json"]:
-        terminal.print_json(facts | summaries.counts(summary))
-        return
-    summaries.print_threshold(facts, err=streamed)
-    summaries.print_count(summary, err=streamed)
-    if output:
-        summaries.print_oddest(summary)
-    summaries.print_written(output, flags["cells"], err=streamed)
+        deciding = {key: facts[key] for key in ("threshold", "landscape") if key in facts}
+        terminal.print_json(deciding | summaries.counts(summary))
+    else:
+        summaries.print_threshold(facts, err=streamed)
+        summaries.print_count(summary, err=streamed)
+        if output:
+            summaries.print_oddest(summary)
+        summaries.print_written(output, flags["cells"], flags["flagged"], err=streamed)
+    summaries.finish(summary)

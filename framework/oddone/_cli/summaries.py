@@ -13,6 +13,9 @@ Facts = dict[str, Any]
 """What `Model.info` gives."""
 
 _NAMES_SHOWN = 12
+_GROUPS_SHOWN = 5
+# The exit status that --fail-on asks for.
+_FOUND = 3
 
 
 def _some(names: list[str]) -> str:
@@ -27,6 +30,16 @@ def percent(share: float) -> str:
 def print_count(summary: Summary, err: bool = False) -> None:
     share = percent(summary.flagged / max(summary.rows, 1))
     say(f"Flagged {summary.flagged:,} of {summary.rows:,} rows ({share}).", err)
+    groups = [(group, count) for group, count in summary.groups.items() if count > 1]
+    for group, count in groups[:_GROUPS_SHOWN]:
+        say(f"  {count:,} rows: {group}", err)
+    for line in summary.warnings:
+        say(line, err)
+
+
+def finish(summary: Summary) -> None:
+    if summary.failed:
+        raise click.exceptions.Exit(_FOUND)
 
 
 def print_rows(table: Any, more: int = 0) -> None:
@@ -50,7 +63,12 @@ def records(table: Any) -> Any:
 
 
 def counts(summary: Summary) -> Facts:
-    return {"rows": summary.rows, "flagged": summary.flagged, "oddest": records(summary.oddest)}
+    facts = {"rows": summary.rows, "flagged": summary.flagged, "oddest": records(summary.oddest)}
+    facts["groups"] = [{"group": group, "rows": count} for group, count in summary.groups.items()]
+    if (drift := summary.drift) is not None:
+        facts["drift"] = records(drift[drift["drifted"]].reset_index())
+        facts |= {"rate_holds": summary.rate_holds, "warnings": summary.warnings}
+    return facts
 
 
 def detectors(facts: Facts) -> str:
@@ -97,6 +115,11 @@ def print_model(facts: Facts) -> None:
 
 def print_threshold(facts: Facts, err: bool = False) -> None:
     threshold = facts["threshold"]
+    if threshold["per_file"]:
+        options = facts["recipe"]["threshold"].items()
+        named = ", ".join(f"{key} = {value}" for key, value in options)
+        say(f"The threshold is set anew for each file, from all its rows ({named}).", err)
+        return
     say(
         f"Threshold {threshold['value']:.4g} ({threshold['use']}), for a false-alarm rate of "
         f"{percent(threshold['rate'])}; it flags {percent(threshold['held_out_rate'])} of the "

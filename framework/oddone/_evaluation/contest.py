@@ -12,6 +12,7 @@ from attrs import field, frozen
 from oddone._evaluation.measures import Outcome, measure
 from oddone._evaluation.results import Result
 from oddone._evaluation.trials import Trial
+from oddone._model.per_file import settled
 from oddone._model.verdicts import Verdicts, judge
 from oddone._recipes.plan import Plan
 from oddone._recipes.recipe import Recipe
@@ -48,7 +49,7 @@ def name_of(recipe: str, settings: Mapping[str, Any]) -> str:
 def attempt(data: Training, recipe: Recipe, trial: Trial, context: Context) -> Verdicts:
     """Fit and calibrate on the trial's training rows alone, and judge its test rows."""
     fitted = fit_model(data.take(trial.train, trial.labels), recipe, context).fitted
-    return judge(fitted, data.batch.take(trial.test), context)
+    return settled(judge(fitted, data.batch.take(trial.test), context), context)
 
 
 @contextmanager

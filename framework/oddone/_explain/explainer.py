@@ -13,6 +13,7 @@ from oddone._explain.repair import Attempt, descend, follow
 from oddone._model.blend import Detector
 from oddone._model.covers import Coverer
 from oddone._model.fitted import Fitted
+from oddone._model.per_file import judge_file
 from oddone._model.verdicts import Verdicts, batches, judge
 from oddone._rows.edits import Change, Edits
 from oddone._rows.guide import Guide
@@ -110,6 +111,7 @@ def explanations(
     delta: int | None = None,
 ) -> Iterator[Explanation]:
     """In input order. `rows` count from 1."""
+    fitted, _ = judge_file(fitted, data, context)
     explainer, total = Explainer(fitted), 0
     for batch in batches(fitted, data, context):
         total += len(batch)

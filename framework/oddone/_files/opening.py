@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+
+from attrs import evolve
 
 from oddone._files.arff_files import open_arff
 from oddone._files.binary import open_npz, open_parquet, open_workbook
 from oddone._files.delimited import open_text
+from oddone._files.joining import join, reviewed_rows
 from oddone._files.json_lines import open_json_lines
 from oddone._files.memory import open_object
 from oddone._files.options import DataOptions
@@ -36,6 +39,31 @@ _READERS: dict[str, Callable[[Stream, Request], Source]] = {
     **dict.fromkeys([".parquet", ".pq"], open_parquet),
     **dict.fromkeys([".ods", ".xls", ".xlsm", ".xlsx"], open_workbook),
 }
+
+
+@contextmanager
+def open_training(data: Any, options: DataOptions, context: Context) -> Iterator[Source]:
+    """The data, which may be a list of files, and after it any reviewed rows."""
+    with ExitStack() as stack:
+        sources = [
+            stack.enter_context(open_source(part, options, context))
+            for part in paths_of(data) or [data]
+        ]
+        if not options.reviewed:
+            yield join(sources)
+            return
+        # oddone wrote this file, so what the options say of the training file's dialect is void.
+        plain = DataOptions(format="table", dates=options.dates)
+        file = stack.enter_context(open_source(options.reviewed, plain, context))
+        reviewed, verdicts = reviewed_rows(file, sources[0])
+        whole = join([*sources, reviewed])
+        yield evolve(whole, request=evolve(whole.request, verdicts=verdicts))
+
+
+def paths_of(data: Any) -> list[Any]:
+    """The files that the data names: one, several or none."""
+    paths = list(data) if isinstance(data, list | tuple) else [data]
+    return paths if all(isinstance(path, str | os.PathLike) for path in paths) else []
 
 
 def file_name(data: Any) -> str | None:

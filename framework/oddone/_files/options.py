@@ -19,6 +19,9 @@ class DataOptions:
     )
     label: str | None = option(None, "The column of labels.")
     label_file: str | None = option(None, "A file of labels, one a line.")
+    reviewed: str | None = option(
+        None, "A file of flagged rows, whose verdicts say normal or anomaly, to learn from too."
+    )
     normal: tuple[str, ...] = option(
         (), "The labels of normal rows. Other labels are anomalies; blanks are normal."
     )

@@ -102,3 +102,9 @@ def _parquet_writer(path: Path, stack: ExitStack) -> Write:
         writer.write_table(part.cast(writer.schema))
 
     return write
+
+
+def unguarded(cell: Any) -> Any:
+    """A cell of a CSV file of ours, without the mark that kept it from being run as a formula."""
+    marked = isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell[1:])
+    return cell[1:] if marked else cell

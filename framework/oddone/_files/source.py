@@ -12,7 +12,7 @@ from oddone._files import limits
 from oddone._files.options import DataOptions, Role
 from oddone._files.spelling import BLANKS, Names, as_text, cased_key, key, tidy
 from oddone._text import among_names, quoted
-from oddone.contracts import Context, InputError
+from oddone.contracts import BoolArray, Context, InputError
 
 CHUNK_ROWS = 20_000
 CHUNK_CELLS = 2_000_000
@@ -58,6 +58,8 @@ class Request:
     context: Context
     trained: Trained | None = None
     """None in training."""
+    verdicts: BoolArray | None = None
+    """If the last rows are reviewed ones, which of those are anomalies."""
 
     @property
     def key(self) -> Callable[[str], str]:

@@ -10,6 +10,7 @@ from oddone._model.blend import Blend
 from oddone._recipes.recipe import Recipe
 from oddone._rows.guide import Guide
 from oddone._rows.protocols import RowKind, Rows, Usual
+from oddone._rows.watch import Watch
 from oddone._saved import saved
 from oddone.contracts import Calibration, FloatArray, Threshold
 
@@ -78,6 +79,10 @@ class Fitted:
     @cached_property
     def guide(self) -> Guide:
         return self.schema.guide(self.usual)
+
+    @cached_property
+    def watch(self) -> Watch:
+        return self.schema.watch(self.usual)
 
     def plugins(self) -> list[dict[str, str]]:
         """Each component of the recipe, with the version that fitted it."""

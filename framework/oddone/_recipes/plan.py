@@ -24,7 +24,10 @@ RecipeSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Recipe
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 100
-_PATH_OPTIONS = {"data": ("train", "test", "label_file"), "output": ("cells",)}
+_PATH_OPTIONS = {
+    "data": ("train", "test", "label_file", "reviewed"),
+    "output": ("cells", "flagged"),
+}
 
 
 @frozen
@@ -47,12 +50,8 @@ def make_plan(
     """A scan has its own defaults, for what the recipe leaves open."""
     own = _own_tables(source, registry)
     base = _base(own.pop("extends"), registry) if "extends" in own else {}
-    outputs = {key: value for key, value in settings.items() if key.startswith("output.")}
-    settings = {key: value for key, value in settings.items() if key not in outputs}
-    validator, table = Validator(registry), {"output": own.pop("output", {})}
-    output = validator.options(
-        "output", OutputOptions, apply_settings(table, outputs, registry)["output"]
-    )
+    output = output_options(settings, registry, own.pop("output", {}))
+    settings = {key: value for key, value in settings.items() if not key.startswith("output.")}
 
     def recipe_over(chosen: Mapping[str, Any]) -> Recipe:
         tables = _extend(dict(chosen), own, registry)
@@ -64,17 +63,24 @@ def make_plan(
         return Validator(registry).recipe(apply_settings(tables, {**first, **given}, registry))
 
     if not callable(base):
-        validator.finish()
         recipe = recipe_over(base)
         return Plan(recipe.data, recipe.columns, output, False, lambda _: recipe)
     reading = {k: v for k, v in settings.items() if k.startswith(("data.", "columns."))}
-    early = apply_settings(own, reading, registry)
+    early, validator = apply_settings(own, reading, registry), Validator(registry)
     data = validator.options("data", DataOptions, early.get("data", {}))
     columns = validator.roles(early.get("columns", {}))
     validator.finish()
     return Plan(
         data, columns, output, True, lambda shape: evolve(recipe_over(base(shape)), adaptive=True)
     )
+
+
+def output_options(settings: Settings, registry: Registry, table: object = None) -> OutputOptions:
+    own = {key: value for key, value in settings.items() if key.startswith("output.")}
+    tables, validator = apply_settings({"output": table or {}}, own, registry), Validator(registry)
+    output: OutputOptions = validator.options("output", OutputOptions, tables["output"])
+    validator.finish()
+    return output
 
 
 def _scan_threshold(tables: Tables, settings: Settings, registry: Registry) -> Settings:

@@ -51,9 +51,20 @@ class CalibrateOptions:
 
 @frozen(kw_only=True)
 class OutputOptions:
-    """Further files for `run` and `scan` to write. A saved model does not keep them."""
+    """What else `run` and `scan` are to give. A saved model does not keep it."""
 
     cells: str | None = option(None, "A file of the cells that look wrong, relative to the recipe.")
+    flagged: str | None = option(None, "A .xlsx or .csv file of the flagged rows, for review.")
+    duplicates: tuple[str, ...] = option(
+        (), 'In a scan, the columns in which a repeat equals an earlier row; or "all".'
+    )
+    fail_on: tuple[str, ...] = option(
+        (), '"anomaly", "drift" or both: what makes the command exit with status 3.'
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if not set(self.fail_on) <= {"anomaly", "drift"}:
+            raise ValueError('fail_on must be "anomaly" or "drift"')
 
 
 @frozen

@@ -6,7 +6,7 @@ from typing import Any
 from oddone._recipes.components import options_of
 from oddone._recipes.recipe import REPEATING, Tables
 from oddone._recipes.registry import Registry
-from oddone.contracts import InputError
+from oddone.contracts import FileStrategy, InputError
 from oddone.contracts._kinds import DETECTORS
 
 Settings = Mapping[str, Any]
@@ -45,6 +45,9 @@ def apply_settings(tables: Tables, settings: Settings, registry: Registry) -> Ta
         value = settings[path]
         if key == "use" and isinstance(value, str) and registry.has(name, value):
             kept = {option.name for option in options_of(registry.find(name, value).value)}
+            # A share of the alarms is no false-alarm rate, though both options are called rate.
+            if _per_file(name, value, registry) != _per_file(name, table.get("use"), registry):
+                kept.discard("rate")
             for stale in table.keys() - kept - {"weight", "encode"}:
                 del table[stale]
         if name == "calibrate":
@@ -59,6 +62,11 @@ def apply_settings(tables: Tables, settings: Settings, registry: Registry) -> Ta
             key, value = "encode", own | {key.removeprefix("encode."): value}
         table[key] = value
     return tables
+
+
+def _per_file(kind: str, use: object, registry: Registry) -> bool:
+    known = isinstance(use, str) and registry.has(kind, use)
+    return known and issubclass(registry.find(kind, str(use)).value, FileStrategy)
 
 
 def _drop_own_encode(tables: Tables, key: str) -> None:

@@ -1,24 +1,27 @@
 """The lines of the scores file."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from oddone._explain.findings import findings
 from oddone._model.verdicts import Verdicts
+from oddone._rows.guide import Finding
 
 OWN_COLUMNS = ("row", "score", "p_value", "anomaly", "reason")
 
 
-def with_reasons(verdicts: Verdicts) -> pd.DataFrame:
-    """The verdicts on the input's index. Reasons are worked out for the flagged rows alone."""
+def with_reasons(verdicts: Verdicts, found: Sequence[Finding] | None = None) -> pd.DataFrame:
+    """The verdicts on the input's index. Only the flagged rows get a reason, maybe `found`."""
     frame = verdicts.frame()
     flagged, reasons = np.flatnonzero(frame["anomaly"]), np.full(len(frame), "", object)
-    reasons[flagged] = [finding.reason for finding in findings(verdicts, flagged)]
+    reasons[flagged] = [finding.reason for finding in found or findings(verdicts, flagged)]
     return frame.assign(reason=pd.Series(reasons, frame.index, object))
 
 
-def scores_table(verdicts: Verdicts) -> pd.DataFrame:
-    return _labelled(verdicts, with_reasons(verdicts))
+def scores_table(verdicts: Verdicts, found: Sequence[Finding] | None = None) -> pd.DataFrame:
+    return _labelled(verdicts, with_reasons(verdicts, found))
 
 
 def runners_up(verdicts: Verdicts, count: int = 10) -> pd.DataFrame:

@@ -28,6 +28,8 @@ class Finding(NamedTuple):
     reason: str
     edits: Edits
     """The parts that the reason names, in its order, each with the value that would fit."""
+    group: str = "the combination is unusual"
+    """The reason's opening without the row's own values, which like alarms share."""
 
 
 class Guide(Protocol):

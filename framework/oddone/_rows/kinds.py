@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
-from oddone._files.opening import file_name, open_source
+from oddone._files.opening import file_name, open_source, open_training, paths_of
 from oddone._files.options import DataOptions, Role
 from oddone._notes import keeping_notes
 from oddone._rows.baskets.schema import BasketSchema
@@ -22,9 +22,11 @@ def read_training(
 ) -> Training:
     """Read all rows, their labels, and the part that each column plays."""
     context, notes = keeping_notes(context)
-    with open_source(data, options, context) as source:
+    with open_training(data, options, context) as source:
         training = next(filter(None, (kind.learn(source, roles, labels) for kind in ROW_KINDS)))
-    return evolve(training, file=file_name(data), notes=tuple(notes))
+    file = ", ".join(str(file_name(path)) for path in paths_of(data)) or None
+    reviewed = 0 if source.request.verdicts is None else len(source.request.verdicts)
+    return evolve(training, file=file, notes=tuple(notes), reviewed=reviewed)
 
 
 def read_batches(

@@ -20,6 +20,11 @@ def read_labels(
     request: Request, rows: int, given: Any, column: "pd.Series[Any] | None"
 ) -> "tuple[BoolArray, pd.Series[str] | None]":
     """Which rows are anomalies and each row's class, from the labels given, a column or a file."""
+    if request.verdicts is not None:
+        own = rows - len(request.verdicts)
+        column = None if column is None else column.iloc[:own]
+        anomalous, classes = read_labels(evolve(request, verdicts=None), own, given, column)
+        return np.append(anomalous, request.verdicts), classes
     options = request.options
     if given is not None:
         cells, origin = _series(given), "`labels`"

@@ -13,6 +13,7 @@ from oddone._rows.edits import Edits
 from oddone._rows.guide import Guide, OwnRows
 from oddone._rows.hashing import Keys
 from oddone._rows.options import EncodeOptions, Variation
+from oddone._rows.watch import Watch
 from oddone._saved import saved
 from oddone._text import listed
 from oddone.contracts import BoolArray, FloatArray, InputError, IntArray, Profile
@@ -87,6 +88,8 @@ class Training:
     """The file's name, without its folder."""
     notes: tuple[str, ...] = ()
     """What was said of how it was read."""
+    reviewed: int = 0
+    """How many of the last rows were flagged once, and have a person's verdict."""
 
     def take(self, rows: IntArray, anomalous: BoolArray) -> "Training":
         return Training(self.schema, self.batch.take(rows), anomalous, order=self.order.take(rows))
@@ -212,6 +215,8 @@ class RowKind(Protocol):
         """Fit one of `views`. Scales and ranges come from the `normal` rows alone."""
 
     def guide(self, usual: Usual) -> Guide: ...
+
+    def watch(self, usual: Usual) -> Watch: ...
 
     def spell(self, row: OwnRows) -> list[tuple[str, str]]:
         """Each part of one row in the file's own words, after its column's name if it has one."""

@@ -1,7 +1,7 @@
 """Fits a recipe on each split, and scores the rows that the split holds out."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -15,6 +15,9 @@ from oddone._training.members import Learner
 from oddone._training.splits import Split, Splitter
 from oddone._training.tasks import Task, run_tasks
 from oddone.contracts import Context, FloatArray, IntArray, Labels
+
+# A verdict counts as this many rows, so that it can outweigh the neighbours that raised the alarm.
+_REVIEWED_COPIES = 5
 
 
 @frozen(eq=False)
@@ -33,8 +36,16 @@ class CrossFit:
     training: Training
     splitter: Splitter
 
+    @cached_property
+    def _lessons(self) -> IntArray:
+        """The reviewed rows, on which every fold trains."""
+        rows = self.training.batch.rows
+        reviewed = np.arange(len(rows) - self.training.reviewed, len(rows))
+        return np.repeat(reviewed[~rows.take(reviewed).broken()], _REVIEWED_COPIES)
+
     def run(self, splits: Sequence[Split], context: Context, quiet: bool = False) -> list[Fold]:
         """Only the first split's notes are heard, as the others repeat them; none if `quiet`."""
+        splits = [Split(np.append(split.train, self._lessons), split.held_out) for split in splits]
         ears = [None if quiet or place else context.note for place in range(len(splits))]
         weighed = [Labels(self.training.anomalous[split.train]) for split in splits]
         if self.recipe.memberships:
@@ -82,7 +93,8 @@ class CrossFit:
 
     def _learner(self, train: IntArray) -> Learner:
         rows, ordered = self.training.batch.rows.take(train), self.splitter.times is not None
-        return Learner(self.recipe, self.training.schema, rows, self.splitter.units[train], ordered)
+        units, reviewed = self.splitter.units[train], np.isin(train, self._lessons)
+        return Learner(self.recipe, self.training.schema, rows, units, ordered, reviewed)
 
 
 def _member_seed(seed: int, number: int) -> int:

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from oddone._model.blend import Blend
 from oddone._model.deciding import decide
 from oddone._model.fitted import Fitted, HeldOut, Origin, sources_of
+from oddone._model.per_file import settled
 from oddone._model.verdicts import Verdicts
 from oddone._notes import keeping_notes
 from oddone._recipes.recipe import Recipe
@@ -50,7 +51,7 @@ class TrainingRun:
             for fold in folds
         )
         shares, judge_of = _shares(batch.rows, folds, fitted.blend, context)
-        return Verdicts(fitted, batch, shares, judges, judge_of)
+        return settled(Verdicts(fitted, batch, shares, judges, judge_of), context)
 
 
 def fit_model(

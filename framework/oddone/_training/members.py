@@ -32,6 +32,7 @@ class Learner:
     rows: Rows
     units: IntArray
     ordered: bool
+    reviewed: BoolArray
 
     def memberships(self, labels: Labels, context: Context) -> Labels:
         normal = ~labels.anomalous
@@ -54,11 +55,11 @@ class Learner:
         variation = Variation()
         if number:
             variation = Variation(context.seed, ensemble.columns, ensemble.shift_bins)
-            kept = _subset(kept, max(2, round(ensemble.rows * len(kept))), labels, context)
+            kept = self._subset(kept, max(2, round(ensemble.rows * len(kept))), labels, context)
         limit = step.component.max_rows if isinstance(step.component, RowLimited) else None
         if isinstance(limit, int) and 0 < limit < len(kept):
             context.note(f"{step.use} was trained on {limit:,} of {len(kept):,} rows (max_rows).")
-            kept = _subset(kept, limit, labels, context)
+            kept = self._subset(kept, limit, labels, context)
         # Ranges come from all the normal rows, so that a subset makes no usual value look unseen.
         normal = ~labels.anomalous if labelled else labels.believed_normal()
         encoder = self._encoder(step, normal, variation, context)
@@ -91,6 +92,10 @@ class Learner:
             return evolve(view, groups=self.units[rows], ordered=self.ordered)
         return view
 
-
-def _subset(rows: IntArray, size: int, labels: Labels, context: Context) -> IntArray:
-    return rows[stratified_subset(labels.anomalous[rows], size, context.rng())]
+    def _subset(self, rows: IntArray, size: int, labels: Labels, context: Context) -> IntArray:
+        """Reviewed rows come first, up to half of it."""
+        rng, lessons, rest = context.rng(), rows[self.reviewed[rows]], rows[~self.reviewed[rows]]
+        if len(lessons) > size // 2:
+            lessons = context.rng().permutation(lessons)[: size // 2]
+        drawn = stratified_subset(labels.anomalous[rest], min(size - len(lessons), len(rest)), rng)
+        return np.append(rest[drawn], np.sort(lessons))

@@ -9,6 +9,7 @@ from oddone._model.verdicts import Verdicts
 from oddone._recipes.plan import Plan
 from oddone._recipes.recipe import CalibrateOptions
 from oddone._rows.edits import NO_PART
+from oddone._training.duplicates import with_duplicates
 from oddone._training.fit import fit_model
 from oddone.contracts import Context
 
@@ -16,7 +17,7 @@ _FOLDS_WHEN_LARGE = 3
 
 
 def scan_rows(data: Any, plan: Plan, context: Context) -> Verdicts:
-    training = plan.read(data, None, context)
+    training = with_duplicates(plan.read(data, None, context), plan.output.duplicates, context)
     rows = training.batch.rows
     training = evolve(training, anomalous=np.zeros(len(rows), bool))
     # Every row needs a judge, the earliest too, so the folds cannot run forward.

@@ -14,10 +14,15 @@ _ROWS_NAMED = 5
 def usable_rows(training: Training, dirty: bool, context: Context) -> tuple[IntArray, int]:
     """The rows to train and calibrate on, and how many were set aside as gross."""
     rows, anomalous = training.batch.rows, training.anomalous
-    broken, normal = rows.broken(), np.flatnonzero(~anomalous)
+    # Reviewed rows were picked for their scores, so they would skew a calibration.
+    own = np.arange(len(rows)) < len(rows) - training.reviewed
+    broken, normal = rows.broken(), np.flatnonzero(~anomalous & own)
     parts = np.full(len(rows), NO_PART)
     parts[normal] = training.schema.gross(rows.take(normal), dirty)
-    usable, gross = np.flatnonzero(~broken & (parts == NO_PART)), np.flatnonzero(parts != NO_PART)
+    usable, gross = (
+        np.flatnonzero(own & ~broken & (parts == NO_PART)),
+        np.flatnonzero(parts != NO_PART),
+    )
     _require_normal_rows(anomalous, usable)
     if broken.any():
         context.note(

@@ -21,6 +21,7 @@ from oddone.contracts._options import above, at_least, option, within
 from oddone.contracts._table import CellJudge, CellVerdicts, Focus, Table, TableColumn
 from oddone.contracts._thresholds import (
     Calibration,
+    FileStrategy,
     KnownAnomaly,
     Landscape,
     RatedStrategy,
@@ -41,6 +42,7 @@ __all__ = [
     "Context",
     "CoveringCode",
     "Features",
+    "FileStrategy",
     "FloatArray",
     "Focus",
     "InputError",

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import field, frozen
 
 from oddone.contracts._context import Context
-from oddone.contracts._data import BoolArray, FloatArray
+from oddone.contracts._data import BoolArray, FloatArray, IntArray
 
 _TIE = 1e-9
 _NEAR_ZERO = 1e-13
@@ -82,3 +82,11 @@ class RatedStrategy(ThresholdStrategy, Protocol):
 
     @property
     def rate(self) -> float | str: ...
+
+
+@runtime_checkable
+class FileStrategy(ThresholdStrategy, Protocol):
+    """A strategy that sets its threshold anew for each file, from the p-values of all its rows."""
+
+    def for_file(self, calibration: Calibration, counts: IntArray, context: Context) -> Threshold:
+        """`counts[k]` rows have the p-value (k + 1) / len(counts). Infinity flags none."""

@@ -146,7 +146,19 @@ class BasketGuide:
             if len(items)
             else "the basket is empty"
         )
-        return Finding("; ".join(clauses) or otherwise, blamed)
+        return Finding("; ".join(clauses) or otherwise, blamed, self._group(items, blamed))
+
+    def _group(self, items: IntArray, blamed: Edits) -> str:
+        low, high = self._lengths
+        if (items >= len(self._names)).any():
+            return "an item was never seen in training"
+        if not low <= len(items) <= high:
+            return f"the basket is {'smaller' if len(items) < low else 'larger'} than usual"
+        if not len(blamed):
+            return "the items are unusual together"
+        if blamed.part[0] == NO_PART:
+            return f"the basket lacks {short(self._names[int(blamed.value[0])])}"
+        return f"{short(self._names[blamed.part[0]])} is out of place"
 
     def _evidence(self, items: IntArray, out: int, lacking: int) -> str | None:
         """What the normal baskets have against holding `out`, or against `lacking` an item."""

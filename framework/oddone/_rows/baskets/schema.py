@@ -13,6 +13,7 @@ from oddone._rows.baskets.guide import BasketGuide
 from oddone._rows.baskets.reading import batches_of, gather, learn_items
 from oddone._rows.baskets.rows import Baskets
 from oddone._rows.baskets.views import BasketFeatures, BasketItems
+from oddone._rows.baskets.watch import BasketWatch
 from oddone._rows.edits import NO_PART
 from oddone._rows.labels import read_labels
 from oddone._rows.options import EncodeOptions, Variation
@@ -108,6 +109,9 @@ class BasketSchema:
 
     def guide(self, usual: Usual) -> BasketGuide:
         return BasketGuide(self.items, usual.rows, usual.complete)
+
+    def watch(self, usual: Usual) -> BasketWatch:
+        return BasketWatch(self.items, usual.rows)
 
     def spell(self, row: Baskets) -> list[tuple[str, str]]:
         return [("", row.name(item, self.items)) for item in row.items.tolist()]

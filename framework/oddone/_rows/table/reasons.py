@@ -4,6 +4,7 @@ Each clause rests on the normal rows, so a value is accused only of what they sh
 """
 
 import math
+import re
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -23,6 +24,11 @@ from oddone.contracts import FloatArray, Focus
 _MOST_CLAUSES = 3
 # The share of its letters that a slip has in common with the word that was meant.
 _ALIKE = 0.75
+# What a clause says of its cell before it comes to figures.
+_GIST = re.compile(
+    r" (is (far )?(above|below|before|after) the usual|is not a [a-z ]+|is (nega|posi)tive|is rare"
+    r"|is filled in|was never seen in training|lies in a gap)"
+)
 
 
 @frozen(eq=False)
@@ -49,9 +55,15 @@ class Blame:
             ):
                 clauses[part] = more
         parts = list(clauses)
-        return Finding(
-            "; ".join(clauses.values()), Edits.of(0, parts, list(map(self._better, parts)))
-        )
+        edits = Edits.of(0, parts, list(map(self._better, parts)))
+        return Finding("; ".join(clauses.values()), edits, self._group(first, clause))
+
+    def _group(self, part: int, clause: str) -> str:
+        name = self.normal.columns[part].name
+        if math.isnan(self.row.values[0, part]):
+            return f"{name} is blank"
+        gist = _GIST.match(clause.removeprefix(self._cell(part)))
+        return name + (gist[0] if gist else " does not fit the rest of its row")
 
     def _lead(self) -> tuple[int | None, str]:
         """The cell that opens the reason, and its clause."""

@@ -21,6 +21,7 @@ from oddone._rows.table.levels import finite, level_names, readings_of
 from oddone._rows.table.reading import batches_of, learn_columns
 from oddone._rows.table.rows import Cells
 from oddone._rows.table.table_view import TableEncoder
+from oddone._rows.table.watch import CellWatch
 from oddone._rows.table.words import show
 from oddone._saved import saved
 from oddone.contracts import (
@@ -126,6 +127,9 @@ class TableSchema:
 
     def guide(self, usual: Usual) -> CellGuide:
         return CellGuide(self.modelled, self.focus, usual.rows.values, usual.complete)
+
+    def watch(self, usual: Usual) -> CellWatch:
+        return CellWatch(self.modelled, usual.rows)
 
     def spell(self, row: Cells) -> list[tuple[str, str]]:
         cells = enumerate(zip(self.modelled, row.values[0].tolist(), strict=True))

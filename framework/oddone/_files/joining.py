@@ -1,0 +1,85 @@
+"""Several training files as one, and the reviewed rows that follow them."""
+
+import csv
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from attrs import evolve
+
+from oddone._files.options import Role
+from oddone._files.review_file import ITEMS, VERDICTS, heading
+from oddone._files.scores_file import unguarded
+from oddone._files.source import Grid, Notation, Source, WordLists, in_order
+from oddone._files.spelling import Names, as_text, key
+from oddone._text import joined, listed
+from oddone.contracts import BoolArray, InputError
+
+
+def join(sources: Sequence[Source]) -> Source:
+    """The rows of each in turn. Tables are matched by the names of their columns."""
+    first = sources[0]
+    if len(sources) == 1:
+        return first
+    request = evolve(first.request, name=joined([source.request.name for source in sources]))
+    lists = [source for source in sources if isinstance(source, WordLists)]
+    if len(lists) == len(sources):
+        return WordLists(request, chain.from_iterable(source.chunks for source in lists))
+    if lists or not isinstance(first, Grid):
+        raise InputError(f"Of {request.name}, some hold a table and some baskets.")
+    grids = [(grid, _places(first, grid)) for grid in sources if isinstance(grid, Grid)]
+
+    def chunks(roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
+        return in_order(
+            chunk[places]
+            for grid, places in grids
+            for chunk in grid.chunks({places[place]: role for place, role in roles.items()})
+        )
+
+    notation = Notation(separator=first.notation.separator)
+    return Grid(request, first.names, chunks, "row", first.named, first.declared, None, notation)
+
+
+def _places(first: Grid, other: Grid) -> list[int]:
+    names = Names(other.names)
+    places = {name: names.find(name) for name in first.names}
+    if missing := [name for name, place in places.items() if place is None]:
+        raise InputError(f"{other.request.name} lacks {listed(missing)} of {first.request.name}.")
+    if extra := [name for place, name in enumerate(other.names) if place not in places.values()]:
+        first.request.context.note(
+            f"Columns of {other.request.name} that {first.request.name} lacks are left out: "
+            f"{listed(extra)}."
+        )
+    return [place for place in places.values() if place is not None]
+
+
+def reviewed_rows(file: Source, like: Source) -> tuple[Source, BoolArray]:
+    """The rows that have a verdict, shaped `like` the training rows, and which are anomalies."""
+    if not isinstance(file, Grid):
+        raise InputError(f"{file.request.name} has no column 'verdict'. Write it with --flagged.")
+    place, frame = file.place_of("verdict", "--reviewed"), file.whole({})
+    verdicts = np.array([key(as_text(cell)) for cell in frame[place]], object)
+    if (wrong := ~np.isin(verdicts, ["", *VERDICTS])).any():
+        raise InputError(
+            f"{file.cite(frame[place], int(wrong.argmax()))}, is no verdict. Write normal or "
+            "anomaly, or leave it blank."
+        )
+    given = verdicts != ""
+    if not given.any():
+        raise InputError(f"{file.request.name} has no verdict yet. Write normal or anomaly.")
+    frame, anomalous = frame[given].astype(object).map(unguarded), verdicts[given] == "anomaly"
+    names = Names(file.names)
+    if isinstance(like, WordLists):
+        lines = map(as_text, frame[file.place_of(ITEMS, "--reviewed")])
+        return WordLists(file.request, iter([list(csv.reader(lines))])), anomalous
+    label = like.request.options.label
+    columns = {}
+    for number, name in enumerate(like.names):
+        if (found := names.find(heading(name))) is not None:
+            columns[number] = frame[found]
+        elif label and number == like.place_of(label, "--label"):
+            columns[number] = pd.Series("", frame.index, object)
+        else:
+            raise InputError(f"{file.request.name} lacks {listed([name])} of {like.request.name}.")
+    return evolve(file, names=like.names, chunks=lambda _: [pd.DataFrame(columns)]), anomalous

@@ -1,0 +1,71 @@
+"""The threshold for one file, where the strategy must first see all of that file's p-values."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from oddone._files.opening import file_name
+from oddone._model.fitted import Fitted
+from oddone._model.verdicts import Verdicts, verdicts_of
+from oddone.contracts import Calibration, Context, FileStrategy, InputError, IntArray
+
+
+class Census(NamedTuple):
+    """What a first pass over some rows keeps. It does not grow with them."""
+
+    counts: IntArray
+    highest: float
+
+    @classmethod
+    def of(cls, fitted: Fitted, stream: Iterable[Verdicts]) -> "Census":
+        size = len(fitted.held_out.normal) + 1
+        counts, highest = np.zeros(size, np.int64), float(fitted.held_out.normal[-1])
+        for verdicts in stream:
+            counts += np.bincount(np.rint(verdicts.p_values * size).astype(int) - 1, minlength=size)
+            highest = verdicts.scores.max(initial=highest)
+        return cls(counts, float(highest))
+
+
+def decides_per_file(fitted: Fitted) -> bool:
+    return isinstance(fitted.recipe.threshold.component, FileStrategy)
+
+
+def for_census(fitted: Fitted, parts: Iterable[Census], context: Context) -> Fitted:
+    counts, highest = zip(*parts, strict=True)
+    calibration = Calibration(fitted.held_out.normal, fitted.held_out.anomalous)
+    strategy: FileStrategy = fitted.recipe.threshold.component
+    threshold = strategy.for_file(calibration, np.sum(counts, axis=0), context)
+    # A threshold that flags nothing is still drawn and printed, so it stays finite.
+    return evolve(fitted, threshold=evolve(threshold, value=min(threshold.value, max(highest))))
+
+
+def settled(verdicts: Verdicts, context: Context) -> Verdicts:
+    """The verdicts on a batch that is a whole file."""
+    if not decides_per_file(before := verdicts.fitted):
+        return verdicts
+    fitted = for_census(before, [Census.of(before, [verdicts])], context)
+    judges = tuple(
+        fitted if judge is before else evolve(judge, threshold=fitted.threshold)
+        for judge in verdicts.judges
+    )
+    return evolve(verdicts, fitted=fitted, judges=judges)
+
+
+def judge_file(fitted: Fitted, data: Any, context: Context) -> tuple[Fitted, Iterator[Verdicts]]:
+    """The model with this file's threshold, and its verdicts. A long file may be read twice."""
+    stream = verdicts_of(fitted, data, context)
+    if not decides_per_file(fitted):
+        return fitted, stream
+    first = list(islice(stream, 2))
+    if len(first) == 1:
+        whole = settled(first[0], context)
+        return whole.fitted, iter([whole])
+    if file_name(data) is not None and not Path(data).is_file():
+        use = fitted.recipe.threshold.use
+        raise InputError(f"The threshold {use} reads long data twice, so save {data} as a file.")
+    fitted = for_census(fitted, [Census.of(fitted, chain(first, stream))], context)
+    return fitted, verdicts_of(fitted, data, context)

@@ -1,0 +1,59 @@
+"""The lines of the file of flagged rows."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddone._files.review_file import ITEMS, heading
+from oddone._files.spelling import Names
+from oddone._model.verdicts import Verdicts
+from oddone._rows.guide import Finding
+
+_PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+
+
+def flagged_table(
+    verdicts: Verdicts, found: Sequence[Finding]
+) -> tuple[pd.DataFrame, list[set[str]]]:
+    """The flagged rows as the input has them, and for each the headings of its cells at fault."""
+    schema, rows = verdicts.fitted.schema, np.flatnonzero(verdicts.flags)
+    batch = verdicts.batch.take(rows)
+    spelled = [schema.spell(batch.rows.take(np.array([row]))) for row in range(len(rows))]
+    if batch.original is None:
+        table = batch.identifiers.assign(**{ITEMS: [_line(parts) for parts in spelled]})
+        faults = [{ITEMS} for _ in found]
+    else:
+        table, names = batch.original.astype(object), Names(list(batch.original.columns))
+        # The input may spell a column's name in another case than the model does.
+        places = [names.find(name) for name in schema.part_names]
+        for part, place in enumerate(places):
+            if place is not None and schema.roles[schema.part_names[part]] == "number":
+                pairs = zip(table.iloc[:, place], spelled, strict=True)
+                table.isetitem(place, np.array([_number(c, s[part][1]) for c, s in pairs], object))
+        headings = [None if place is None else heading(table.columns[place]) for place in places]
+        faults = [{headings[part] or "" for part in finding.edits.part} for finding in found]
+    table = table.rename(columns=heading).reset_index(drop=True)
+    table.insert(0, "row", rows + verdicts.batch.start + 1)
+    reasons, groups = [f.reason for f in found], [f.group for f in found]
+    return table.assign(
+        score=verdicts.scores[rows], reason=reasons, group=groups, verdict=""
+    ), faults
+
+
+def _number(cell: Any, read_as: str) -> Any:
+    """A text as the number that it plainly is, so that a spreadsheet can sort and add it."""
+    if isinstance(cell, str) and _PLAIN_NUMBER.fullmatch(cell) and _PLAIN_NUMBER.fullmatch(read_as):
+        # Where the point parts thousands, the text stays.
+        return float(cell) if np.isclose(float(cell), float(read_as), rtol=1e-3) else cell
+    return cell
+
+
+def _line(items: list[tuple[str, str]]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(item for _, item in items)
+    return line.getvalue()

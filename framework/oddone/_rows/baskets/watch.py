@@ -1,0 +1,44 @@
+"""The shares by which the drift of baskets is told."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from oddone._rows.baskets.rows import Baskets
+from oddone._rows.ranking import most_common
+from oddone._rows.watch import LEVEL, NOVEL, SIDE, Share
+from oddone._text import counted
+from oddone.contracts import FloatArray, IntArray
+
+_ITEMS = 200
+_CUTS = np.linspace(0.05, 0.95, 19)
+
+
+class BasketWatch:
+    def __init__(self, items: Sequence[str], normal: Baskets) -> None:
+        supports = np.bincount(normal.items, minlength=len(items))
+        self._known, self._common = len(items), most_common(supports, _ITEMS)
+        self._cuts = np.unique(np.quantile(normal.lengths(), _CUTS, method="lower"))
+        self.shares = [
+            Share("(items)", "include one that training never saw", NOVEL),
+            *(
+                Share("(size)", f"is over {counted(cut, 'item')}", SIDE)
+                for cut in self._cuts.tolist()
+            ),
+            *(Share(items[item], "is present", LEVEL) for item in self._common),
+        ]
+        self.expected = self.count(normal)
+        # New items come about as often as items that were seen once (Good, 1953).
+        self.expected[0, 0] = _holders(normal, np.flatnonzero(supports[normal.items] == 1))
+
+    def count(self, rows: Baskets) -> FloatArray:
+        hits = [
+            _holders(rows, np.flatnonzero(rows.items >= self._known)),
+            *(np.sum(rows.lengths() > cut) for cut in self._cuts),
+            *np.bincount(rows.items, minlength=self._known)[self._common],
+        ]
+        return np.array([hits, [len(rows)] * len(hits)], float)
+
+
+def _holders(rows: Baskets, entries: IntArray) -> int:
+    return len(np.unique(rows.owners()[entries]))

@@ -1,0 +1,94 @@
+"""The shares by which a table's drift is told."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from oddone._rows.ranking import most_common
+from oddone._rows.table.column import Column
+from oddone._rows.table.levels import finite
+from oddone._rows.table.rows import UNSEEN, Cells
+from oddone._rows.table.words import show
+from oddone._rows.watch import BLANK, LEVEL, NOVEL, SIDE, Share
+from oddone._text import short
+from oddone.contracts import FloatArray, IntArray
+
+_LEVELS = 30
+_CUTS = np.linspace(0.05, 0.95, 19)
+
+
+class _Watched:
+    """A column's blanks and unreadable cells. Later dates are expected, so a date has no more."""
+
+    def __init__(self, column: Column, normal: FloatArray) -> None:
+        self.column, self.normal = column, normal
+        self.shares = [Share(column.name, "is blank", BLANK), *self._more()]
+
+    def _more(self) -> list[Share]:
+        return [Share(self.column.name, f"is not a {self.column.role}", NOVEL)]
+
+    def _hits(self, filled: FloatArray) -> FloatArray:
+        return np.array([np.isinf(filled).sum()])
+
+    def count(self, values: FloatArray) -> FloatArray:
+        filled = values[~np.isnan(values)]
+        hits = self._hits(filled)
+        return np.array(
+            [[len(values) - len(filled), *hits], [len(values), *[len(filled)] * len(hits)]], float
+        )
+
+    def expected(self) -> FloatArray:
+        return self.count(self.normal)
+
+
+class _Numbers(_Watched):
+    def _more(self) -> list[Share]:
+        name, seen, shares = self.column.name, finite(self.normal), super()._more()
+        self.cuts = np.unique(np.quantile(seen, _CUTS, method="lower")) if len(seen) else seen
+        self.low, self.high = seen.min(initial=np.inf), seen.max(initial=-np.inf)
+        return [
+            *shares,
+            Share(name, f"is below {show(self.column, self.low)}", NOVEL),
+            Share(name, f"is above {show(self.column, self.high)}", NOVEL),
+            *(Share(name, f"is above {show(self.column, cut)}", SIDE) for cut in self.cuts),
+        ]
+
+    def _hits(self, filled: FloatArray) -> FloatArray:
+        ascending = np.sort(finite(filled))
+        above = len(ascending) - np.searchsorted(ascending, [self.high, *self.cuts], "right")
+        return np.array([*super()._hits(filled), np.searchsorted(ascending, self.low), *above])
+
+
+class _Categories(_Watched):
+    def _more(self) -> list[Share]:
+        self.common = most_common(self._levels(self.normal), _LEVELS)
+        words = (f"is {short(self.column.categories[level])}" for level in self.common)
+        unseen = Share(self.column.name, "has a value that training never saw", NOVEL)
+        return [unseen, *(Share(self.column.name, phrase, LEVEL) for phrase in words)]
+
+    def _levels(self, values: FloatArray) -> IntArray:
+        return np.bincount(values[values >= 0].astype(int), minlength=len(self.column.categories))
+
+    def _hits(self, filled: FloatArray) -> FloatArray:
+        return np.append(np.sum(filled == UNSEEN), self._levels(filled)[self.common])
+
+    def expected(self) -> FloatArray:
+        counts = super().expected()
+        # New values come about as often as values that were seen once (Good, 1953).
+        counts[0, 1] = np.sum(self._levels(self.normal) == 1)
+        return counts
+
+
+class CellWatch:
+    def __init__(self, columns: Sequence[Column], normal: Cells) -> None:
+        kinds = {"number": _Numbers, "category": _Categories}
+        self._columns = [
+            kinds.get(column.role, _Watched)(column, values)
+            for column, values in zip(columns, normal.values.T, strict=True)
+        ]
+        self.shares = [share for column in self._columns for share in column.shares]
+        self.expected = np.hstack([column.expected() for column in self._columns])
+
+    def count(self, rows: Cells) -> FloatArray:
+        pairs = zip(self._columns, rows.values.T, strict=True)
+        return np.hstack([column.count(values) for column, values in pairs])

@@ -1,0 +1,33 @@
+"""What a row kind counts in scored rows, so that they can be compared with the training rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from oddone._rows.guide import OwnRows
+from oddone.contracts import FloatArray
+
+# The least change in a share of the rows that matters: in what training hardly had, in blanks, in
+# one category or item, and on one side of a number.
+NOVEL, BLANK, LEVEL, SIDE = 0.01, 0.05, 0.1, 0.15
+
+
+class Share(NamedTuple):
+    """Something that some of the rows have."""
+
+    column: str
+    words: str
+    """Such as "is blank"."""
+    least: float
+    """One of the constants above. A share of what is NOVEL matters only if it grows."""
+
+
+class Watch(Protocol):
+    @property
+    def shares(self) -> Sequence[Share]: ...
+
+    @property
+    def expected(self) -> FloatArray:
+        """As `count`, for new rows that are like the training rows."""
+
+    def count(self, rows: OwnRows) -> FloatArray:
+        """Two lines: for each share the rows that have it, and the rows that could."""

@@ -1,0 +1,59 @@
+"""Rows that repeat an earlier one. A model takes a repeat for proof that the row is ordinary."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from attrs import evolve
+
+from oddone._files.spelling import Names
+from oddone._rows.hashing import row_keys
+from oddone._rows.protocols import Batch, Training
+from oddone._text import among_names, counted, quoted
+from oddone.contracts import Context, InputError, IntArray
+
+DUPLICATE_OF = "duplicate_of"
+
+
+def with_duplicates(training: Training, columns: Sequence[str], context: Context) -> Training:
+    """Add the number of the first row with the same `columns`, or with none just note repeats."""
+    batch = training.batch
+    # Rows of a few measurements or categories may be equal by chance; rows with a date hardly.
+    if not (columns or {"identifier", "group", "date"} & set(training.schema.roles.values())):
+        return training
+    firsts = _firsts(batch, () if tuple(columns) == ("all",) else columns)
+    repeats = firsts < np.arange(len(batch))
+    found = f"Repeats of an earlier row: {counted(int(repeats.sum()), 'row')}"
+    if not columns:
+        if repeats.any():
+            context.note(f"{found}, equal in every column. --duplicates all lists them.")
+        return training
+    context.note(f"{found}. The scores' column {DUPLICATE_OF} gives the earlier row.")
+    numbers = pd.Series(firsts + 1, dtype="Int64").where(repeats).array
+    identifiers = batch.identifiers.assign(**{DUPLICATE_OF: numbers})
+    return evolve(training, batch=evolve(batch, identifiers=identifiers))
+
+
+def _firsts(batch: Batch, columns: Sequence[str]) -> IntArray:
+    if batch.original is None:
+        if columns:
+            raise InputError("Baskets have no columns, so --duplicates takes only all.")
+        keys = pd.factorize(row_keys(batch.rows.part_keys(), batch.rows.lengths()))[0]
+    else:
+        keys = np.zeros(len(batch), np.int64)
+        for place in _places(list(batch.original.columns), columns):
+            cells = pd.factorize(batch.original.iloc[:, place].astype(str))[0] + 1
+            keys = pd.factorize(keys * (cells.max() + 1) + cells)[0]
+    return np.unique(keys, return_index=True)[1][keys]
+
+
+def _places(present: list[str], columns: Sequence[str]) -> list[int]:
+    names, places = Names(present), []
+    for name in columns or present:
+        if (place := names.find(name)) is None:
+            raise InputError(
+                f"The data has no column {quoted(name)}, which --duplicates names."
+                + among_names(name, present)
+            )
+        places.append(place)
+    return places
