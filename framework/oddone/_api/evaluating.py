@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from oddone._api.job import aligned, job, with_data, worded
 from oddone._evaluation.contest import contest
 from oddone._evaluation.results import Evaluation
 from oddone._evaluation.trials import Design, trials_of
 from oddone._evaluation.variants import entrants_of, variants_of
-from oddone._files.opening import file_name
+from oddone._files.opening import file_name, without_folders
 from oddone._files.outputs import Outputs, StrPath
 from oddone._notes import keeping_notes
 from oddone._recipes import defaults
@@ -68,5 +69,9 @@ def evaluate(
             if draft:
                 from oddone._reports.evaluation import write_report
 
-                write_report(evaluation, file_name(data) or "Evaluation", Path(draft))
+                files = data, options.label_file
+                shown = tuple(without_folders(note, *files) for note in said)
+                write_report(
+                    evolve(evaluation, notes=shown), file_name(data) or "Evaluation", Path(draft)
+                )
     return evaluation

@@ -10,7 +10,7 @@ from typing import Any
 from attrs import field, frozen
 
 from oddone._evaluation.measures import Outcome, measure
-from oddone._evaluation.results import Result
+from oddone._evaluation.results import Result, flipped
 from oddone._evaluation.trials import Trial
 from oddone._model.verdicts import Verdicts, judge
 from oddone._recipes.plan import Plan
@@ -67,13 +67,15 @@ def _outcome(name: str, data: Training, recipe: Recipe, trial: Trial, context: C
 
 def contest(entrants: Sequence[Entrant], trials: Sequence[Trial], context: Context) -> list[Result]:
     """A result for each entrant and share of flipped labels."""
-    heard: set[tuple[str, str]] = set()
+    heard: set[tuple[str, float, str]] = set()
+    flips = dict.fromkeys(trial.flip for trial in trials)
 
-    def hear(name: str, note: str) -> None:
+    def hear(name: str, flip: float, note: str) -> None:
         # Folds repeat a note with different counts, so notes are compared without their numbers.
-        if (gist := (name, re.sub(r"\b\d[\d,.]*", "", note))) not in heard:
+        if (gist := (name, flip, re.sub(r"\b\d[\d,.]*", "", note))) not in heard:
             heard.add(gist)
-            context.note(f"{name}, in one fold or more: {note}")
+            noise = f", {flipped(flip)}" if any(flips) else ""
+            context.note(f"{name}{noise}, in one fold or more: {note}")
 
     # Trial by trial, so that a recipe which cannot fit this data fails at the start.
     pairs, tasks = [(entrant, trial) for trial in trials for entrant in entrants], []
@@ -81,13 +83,12 @@ def contest(entrants: Sequence[Entrant], trials: Sequence[Trial], context: Conte
         with _blaming(entrant.name):
             recipe = entrant.recipe_for(trial)
         work = partial(_outcome, entrant.name, entrant.data, recipe, trial)
-        tasks.append(Task(work, trial.seed, partial(hear, entrant.name)))
+        tasks.append(Task(work, trial.seed, partial(hear, entrant.name, trial.flip)))
     done = run_tasks("Cross-validating", tasks, context)
 
     outcomes: dict[tuple[Entrant, float], dict[str | None, list[Outcome]]] = defaultdict(dict)
     for (entrant, trial), outcome in zip(pairs, done, strict=True):
         outcomes[entrant, trial.flip].setdefault(trial.normal, []).append(outcome)
-    flips = dict.fromkeys(trial.flip for trial in trials)
     return [_result(e, flip, outcomes[e, flip]) for e in entrants for flip in flips]
 
 

@@ -62,6 +62,11 @@ class Result:
         return head | figures | classes
 
 
+def flipped(share: float) -> str:
+    amount = f"{100 * share:g}% of the" if share else "no"
+    return f"with {amount} training labels flipped"
+
+
 def _plain(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 

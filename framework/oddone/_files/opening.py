@@ -38,6 +38,14 @@ _READERS: dict[str, Callable[[Stream, Request], Source]] = {
 }
 
 
+def without_folders(text: str, *files: Any) -> str:
+    """The text, with each of these that is a file called by its name alone."""
+    for file in files:
+        if name := file_name(file):
+            text = text.replace(os.fspath(file), name)
+    return text
+
+
 def file_name(data: Any) -> str | None:
     """The name without its folder, if the data is a file."""
     return Path(data).name if isinstance(data, str | os.PathLike) else None

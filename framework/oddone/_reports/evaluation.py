@@ -3,20 +3,31 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from itertools import cycle, groupby, product
+from itertools import cycle, groupby
 from pathlib import Path
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from oddone._evaluation.measures import ROC_RATES, TITLES
-from oddone._evaluation.results import Evaluation, Result
+from oddone._evaluation.results import Evaluation, Result, flipped
 from oddone._reports import svg
 from oddone._reports.page import write_page
 
-_DASHES = ((), (4, 2), (1, 1.5))
+# Dashes and markers tell the recipes apart where colour cannot, as on a grey print.
+_DASHES = ((), (4, 2), (1, 1.5), (6, 1.5, 1, 1.5), (2.5, 4))
+_CIRCLE = tuple((math.cos(math.pi * k / 8), math.sin(math.pi * k / 8)) for k in range(16))
+_MARKERS = (
+    _CIRCLE,
+    ((0, 1), (-1, -0.8), (1, -0.8)),
+    ((-1, -1), (1, -1), (1, 1), (-1, 1)),
+    ((0, 1), (-0.8, 0), (0, -1), (0.8, 0)),
+    ((0, -1), (-1, 0.8), (1, 0.8)),
+    ((-1, -1), (1, -1), (-1, 1), (1, 1)),
+    ((1, 0), (-0.8, 1), (-0.8, -1)),
+)
 _SIZE = 460, 340
 # The second ROC plot reaches this far, or to the farthest threshold.
 _LOW_RATES = 0.1
@@ -28,11 +39,18 @@ class Series:
 
     results: tuple[Result, ...]
     dashes: tuple[float, ...]
+    marker: tuple[tuple[float, float], ...]
+    """The corners of its shape, for the charts and their key alike."""
     colour: str
+
+    @property
+    def outline(self) -> list[tuple[float, float]]:
+        return [*self.marker, self.marker[0]]
 
 
 def write_report(evaluation: Evaluation, title: str, path: Path) -> None:
-    looks = cycle(product(_DASHES, svg.SERIES))
+    evaluation = _without_folders(evaluation)
+    looks = zip(cycle(_DASHES), cycle(_MARKERS), cycle(svg.SERIES))
     series = [
         Series(tuple(results), *next(looks))
         for _, results in groupby(evaluation.results, key=lambda result: result.name)
@@ -43,18 +61,41 @@ def write_report(evaluation: Evaluation, title: str, path: Path) -> None:
         "evaluation.html.j2",
         title=title,
         evaluation=evaluation,
-        verdict=_verdict([own.results[0] for own in series]) if ranked else "False-alarm rates",
+        verdict=_verdict(series) if ranked else "False-alarm rates",
         series=series,
+        flipped=flipped,
         rocs=_roc_charts(series) if ranked else [],
         noise=_noise_charts(series) if len(evaluation.design.flips) > 1 else [],
     )
 
 
-def _verdict(results: Sequence[Result]) -> str:
-    best = max(results, key=lambda result: result.mean.figures["auc"])
+def _without_folders(evaluation: Evaluation) -> Evaluation:
+    """Recipe files go by their names alone, and by a number too if they share one."""
+    paths = list(dict.fromkeys(result.recipe for result in evaluation.results))
+    names = [Path(path).name for path in paths]
+    short = {
+        path: name if names.count(name) == 1 else f"{name} ({names[: place + 1].count(name)})"
+        for place, (path, name) in enumerate(zip(paths, names, strict=True))
+    }
+
+    def shorten(text: str) -> str:
+        path = max((path for path in paths if text.startswith(path)), key=len, default="")
+        return short.get(path, "") + text.removeprefix(path)
+
+    def renamed(result: Result) -> Result:
+        classes = tuple(map(renamed, result.classes))
+        return evolve(result, name=shorten(result.name), classes=classes)
+
+    results, notes = map(renamed, evaluation.results), map(shorten, evaluation.notes)
+    return evolve(evaluation, results=tuple(results), notes=tuple(notes))
+
+
+def _verdict(series: Sequence[Series]) -> str:
+    """At the lowest share of flipped labels."""
+    best = max((own.results[0] for own in series), key=lambda result: result.mean.figures["auc"])
     auc = f"{100 * best.mean.figures['auc']:.1f}"
-    noise = f", with {100 * best.flip:g}% of the labels flipped" if best.flip else ""
-    if len(results) == 1:
+    noise = f", {flipped(best.flip)}" if series[0].results[-1].flip else ""
+    if len(series) == 1:
         return f"{best.name} has a mean AUC of {auc}{noise}"
     return f"The highest mean AUC is {auc}, by {best.name}{noise}"
 
@@ -72,12 +113,12 @@ def _roc_charts(series: Sequence[Series]) -> list[str]:
 
 def _draw_roc(series: Sequence[Series], name: str, reach: float, figure: Figure) -> None:
     plot = _plot(figure, name, "False alarms")
-    plot.plot([0, 1], [0, 1], color=svg.GREY, linewidth=0.8)
+    plot.plot([0, 1], [0, 1], color=svg.GREY, linewidth=0.6)
     for own in series:
         mean = own.results[0].mean
         plot.plot([0, *ROC_RATES], [0, *mean.roc], color=own.colour, dashes=own.dashes, lw=1.8)
         point = mean.figures["false_alarm_rate"], mean.figures["detection_rate"]
-        plot.plot(*point, "o", color=own.colour, markeredgecolor="white", ms=8, clip_on=False)
+        plot.plot(*point, marker=own.outline, color=own.colour, mec="white", ms=11, clip_on=False)
     plot.set(xlim=(-0.01 * reach, reach), ylim=(0, 1.02), ylabel="Anomalies detected")
 
 
@@ -98,7 +139,9 @@ def _draw_noise(series: Sequence[Series], measure: str, name: str, figure: Figur
         sd = np.array([result.sd[measure] for result in own.results])
         band = np.clip([mean - sd, mean + sd], 0, 1)
         plot.fill_between(flips, *band, color=own.colour, alpha=0.2 / math.sqrt(len(series)), lw=0)
-        plot.plot(flips, mean, color=own.colour, dashes=own.dashes, lw=1.8, marker="o", ms=5)
+        plot.plot(
+            flips, mean, color=own.colour, dashes=own.dashes, lw=1.8, marker=own.outline, ms=8
+        )
     plot.set_xticks(flips)
 
 

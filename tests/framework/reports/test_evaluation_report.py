@@ -1,5 +1,7 @@
+import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from framework.reports.browser import chromium
@@ -24,6 +26,28 @@ def test_the_report_has_roc_and_noise_plots_and_keeps_text_as_text(results):
     assert "&lt;script&gt;$cat$" in page
     assert "<script" not in page
     assert "<b>" not in page
+
+
+def test_the_headline_names_its_share_and_recipes_differ_without_colour(results):
+    page = Path("r.html").read_text("utf-8")
+    assert ", with no training labels flipped</h1>" in page
+    assert len(set(re.findall('stroke-dasharray="([^"]*)"', page))) == 2
+    assert len(set(re.findall('<polygon [^>]*points="([^"]*)"', page))) == 2
+
+
+def test_notes_name_their_share_and_no_folder(folder):
+    data = numbers().assign(kind=lambda table: np.where(table.index % 10, "good", "bad"))
+    for name in ("private-a", "private-b"):
+        Path(name).mkdir()
+        Path(name, "own.toml").write_text('extends = "nndd"')
+    Path("private-a/in.csv").write_text("Exported today\n" + data.to_csv(index=False))
+    options = "--label kind --normal good --flip 0,0.3"
+    recipes = "--recipe private-a/own.toml --recipe private-b/own.toml"
+    oddone_cli("evaluate", "private-a/in.csv", *QUICK[2:], *options.split(), *recipes.split())
+    page = Path("r.html").read_text("utf-8")
+    assert "own.toml (2), with 30% of the training labels flipped, in one fold or more" in page
+    assert "The header of in.csv" in page
+    assert "private" not in page
 
 
 def test_a_browser_shows_the_figures_offline_on_a_narrow_screen(results):
