@@ -15,6 +15,7 @@ from oddone._files.scores_file import Write, scores_format, scores_writer
 from oddone._model.fitted import Fitted
 from oddone._model.verdicts import Verdicts
 from oddone._reports.scores_table import scores_table
+from oddone._rows.protocols import Training
 from oddone.contracts import Context
 
 Target: TypeAlias = StrPath | IO[str]
@@ -44,12 +45,13 @@ def deliver(
     report: Path | None = None,
     title: str = "",
     write_cells: Write | None = None,
+    training: Training | None = None,
 ) -> Tally:
     tally, page = NOTHING, None
     if report:
         from oddone._reports.report import Report
 
-        page = Report(fitted, title)
+        page = Report(fitted, title, training)
     for verdicts in stream:
         table = scores_table(verdicts)
         if write:
@@ -78,7 +80,12 @@ class Destinations:
         self._report = outputs.draft(report) if report else None
 
     def deliver(
-        self, fitted: Fitted, stream: Iterable[Verdicts], data: Any, context: Context
+        self,
+        fitted: Fitted,
+        stream: Iterable[Verdicts],
+        data: Any,
+        context: Context,
+        training: Training | None = None,
     ) -> Tally:
         with ExitStack() as stack:
             scores, cells = (
@@ -86,7 +93,14 @@ class Destinations:
                 for target in (self._scores, self._cells)
             )
             return deliver(
-                fitted, stream, context, scores, self._report, file_name(data) or "", cells
+                fitted,
+                stream,
+                context,
+                scores,
+                self._report,
+                file_name(data) or "",
+                cells,
+                training,
             )
 
 

@@ -63,7 +63,10 @@ def fit(
             if draft:
                 write_model(trained.fitted, Path(draft))
             if report:
-                destinations.deliver(trained.fitted, [trained.out_of_fold(context)], data, context)
+                stream = [trained.out_of_fold(context)]
+                destinations.deliver(
+                    trained.fitted, stream, data, context, trained.crossfit.training
+                )
     return Model(trained.fitted)
 
 
@@ -99,9 +102,9 @@ def run(
             trained = _train(train, plan, None, context)
             write_model(fitted := trained.fitted, draft)
             stream = verdicts_of(fitted, test, context) if test else [trained.out_of_fold(context)]
-            return Summary(
-                Model(fitted), *destinations.deliver(fitted, stream, test or train, context)
-            )
+            training = trained.crossfit.training
+            tally = destinations.deliver(fitted, stream, test or train, context, training)
+            return Summary(Model(fitted), *tally)
 
 
 def _train(data: Any, plan: Plan, labels: Any, context: Context) -> TrainingRun:

@@ -73,10 +73,10 @@ class Explainer:
                 certainty=self._certainty(scores[row], passing, guide) if flags[row] else "normal",
             )
 
-    def main_patterns(self, count: int) -> list[NamedPattern]:
-        """The most used patterns of the model's first code table, if it has one."""
+    def main_patterns(self, count: int) -> list[tuple[NamedPattern, int]]:
+        """Of the first code table, if any, each with how many stored normal rows hold it."""
         reader = self._reader(self._fitted.blend.detectors)
-        return reader.main_patterns(count) if reader else []
+        return reader.main_patterns(count, self._fitted.usual.rows) if reader else []
 
     def _passes(self, attempt: Attempt) -> bool:
         flagged = self._fitted.threshold.flags(np.array([attempt.score])) | attempt.row.broken()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
 from attrs import frozen
 
 from oddone._explain.records import NamedPattern, TolerantCover
@@ -59,8 +60,21 @@ class CodeReader:
         used = (p for p in self._table if len(p.items) > 1 and p.usage > 0)
         return sorted(used, key=lambda pattern: pattern.bits)
 
-    def main_patterns(self, count: int) -> list[NamedPattern]:
-        return [self._named(pattern, self._names) for pattern in self._characteristic[:count]]
+    def main_patterns(self, count: int, rows: Rows) -> list[tuple[NamedPattern, int]]:
+        """The patterns that cover the most cells, each with its support in `rows`, highest first.
+
+        Usage would say too few: it leaves out the rows in which another pattern took an item.
+        """
+        # The most used patterns are often mere pairs.
+        main = sorted(self._characteristic, key=lambda p: -p.usage * len(p.items))[:count]
+        data = self.coverer.encoder.encode(rows).view
+        owners = np.repeat(np.arange(len(rows)), np.diff(data.indptr))
+        counted = []
+        for pattern in main:
+            held = np.bincount(owners[np.isin(data.items, pattern.items)])
+            support = int((held == len(pattern.items)).sum())
+            counted.append((self._named(pattern, self._names), support))
+        return sorted(counted, key=lambda pair: -pair[1])
 
     def read(
         self, row: Rows, delta: int

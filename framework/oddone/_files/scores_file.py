@@ -17,7 +17,7 @@ from oddone.contracts import InputError, printable
 Write = Callable[[pd.DataFrame], None]
 
 # A spreadsheet runs a cell that opens so, unless it is a plain number.
-_FORMULA = re.compile(r"(?![+-]?[\d.]+$)(\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"(?![+-]?[\d.,]+(?:[eE][+-]?\d+)?$)(\s*[=+\-@]|[\t\r])")
 _UNWRITABLE = (".xlsx", ".xls", ".arff", ".dat", ".html")
 
 

@@ -1,12 +1,24 @@
 """Rows cut loose from their batch, so that a report can keep a few and let the batch go."""
 
-from typing import Self
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import pandas as pd
 from attrs import frozen
 
+from oddone._explain.findings import findings
+from oddone._files.spelling import as_text, key
 from oddone._model.verdicts import Verdicts
+from oddone._rows.edits import Edits
 from oddone.contracts import IntArray
+
+
+class Part(NamedTuple):
+    """A cell under its column's name, or an item, which has none."""
+
+    name: str
+    text: str
+    at_fault: bool
 
 
 @frozen(eq=False)
@@ -17,19 +29,60 @@ class ListedRow:
     p_value: float
     anomaly: bool
     reason: str
+    faults: tuple[str, ...]
+    """The columns or items that the reason blames. An item may be one that the row lacks."""
+    parts: tuple[Part, ...]
+    """All that the input holds of the row, scored or not."""
     verdict: Verdicts
     """Of this row alone."""
 
     @classmethod
     def some(cls, verdicts: Verdicts, table: pd.DataFrame, places: IntArray) -> list[Self]:
         """`table` is the batch's part of the scores file."""
-        lines = table.take(places).itertuples(index=False, name=None)
+        lines, columns = table.take(places), verdicts.batch.identifiers
         listed = []
-        for place, line in zip(places.tolist(), lines, strict=True):
-            row, *cells, score, p_value, anomaly, reason = line
-            names = tuple("" if pd.isna(cell) else str(cell) for cell in cells)
-            listed.append(cls(row, names, score, p_value, anomaly, reason, verdicts.alone(place)))
+        for place, line, finding, names, cells in zip(
+            places.tolist(),
+            lines[["row", "score", "p_value", "anomaly"]].itertuples(index=False, name=None),
+            findings(verdicts, places),
+            _texts(columns, places),
+            _texts(columns if (own := verdicts.batch.original) is None else own, places),
+            strict=True,
+        ):
+            row, score, p_value, anomaly = line
+            alone = verdicts.alone(place)
+            faults = _faults(alone, finding.edits)
+            parts, ids = _parts(alone, cells, faults), tuple(text for _, text in names)
+            listed.append(
+                cls(row, ids, score, p_value, anomaly, finding.reason, faults, parts, alone)
+            )
         return listed
 
-    def values(self) -> list[tuple[str, str]]:
-        return self.verdict.fitted.schema.spell(self.verdict.batch.rows)
+
+def _texts(frame: pd.DataFrame, places: IntArray) -> list[list[tuple[str, str]]]:
+    """The cells of each of those rows, after their columns' names."""
+    names, rows = list(map(str, frame.columns)), frame.take(places).astype(object)
+    return [list(zip(names, map(as_text, cells), strict=True)) for cells in rows.to_numpy()]
+
+
+def _faults(alone: Verdicts, edits: Edits) -> tuple[str, ...]:
+    guide, row = alone.judges[alone.judge_of[0]].guide, alone.batch.rows
+    changes = (
+        guide.change(row, part, value)
+        for part, value in zip(edits.part.tolist(), edits.value.tolist(), strict=True)
+    )
+    return tuple(dict.fromkeys(str(c.column or c.old or c.new) for c in changes))
+
+
+def _parts(
+    alone: Verdicts, cells: Sequence[tuple[str, str]], faults: Sequence[str]
+) -> tuple[Part, ...]:
+    if alone.batch.original is not None:
+        # Faults have the training file's names, which the input may write in another case.
+        blamed = set(map(key, faults))
+        return tuple(Part(name, text, key(name) in blamed) for name, text in cells)
+    spelled = alone.fitted.schema.spell(alone.batch.rows)
+    return (
+        *(Part(name, text, False) for name, text in cells),
+        *(Part(name, text, (name or text) in faults) for name, text in spelled),
+    )

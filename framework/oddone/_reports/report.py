@@ -1,34 +1,42 @@
 """The HTML report of a scored file. What it keeps between batches does not grow with the file."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from attrs import evolve
 
 from oddone._explain.explainer import Explainer
-from oddone._explain.records import Explanation, NamedPattern
+from oddone._explain.records import Explanation
+from oddone._files.opening import file_name
 from oddone._model.fitted import Fitted
 from oddone._model.verdicts import Verdicts
+from oddone._recipes.recipe import Recipe
+from oddone._reports.download import csv_address
 from oddone._reports.listed_rows import ListedRow
 from oddone._reports.score_counts import ScoreCounts
+from oddone._reports.suspects import suspects_of
+from oddone._rows.protocols import Training
 from oddone.contracts import BoolArray, Context
 
 LISTED = 500
+# A very wide table has fewer rows listed, so that its page still opens promptly.
+LISTED_CELLS = 200_000
 EXPLAINED = 100
-SUSPECTS = 50
 PATTERNS = 10
 NEAREST = 5
 _CHANCE = 0.05
 
 
 class Report:
-    def __init__(self, fitted: Fitted, title: str) -> None:
+    def __init__(self, fitted: Fitted, title: str, training: Training | None = None) -> None:
+        """`training`, where it is still at hand, gives suspect labels their identifiers."""
         self._fitted, self._explainer, self._title = fitted, Explainer(fitted), title
         self._scored = ScoreCounts.around(fitted.held_out.normal)
         self._flagged: list[ListedRow] = []
         self._nearest: list[ListedRow] = []
-        self._suspects: dict[int, ListedRow] = {}
+        self._suspects = suspects_of(fitted, training)
         self._identifiers: list[str] = []
         self._own_rows = False
 
@@ -37,15 +45,13 @@ class Report:
         flags = table["anomaly"].to_numpy()
         self._scored = self._scored.plus(verdicts.scores, flags)
         self._identifiers = list(table.columns[1:-4])
-        self._flagged = _oddest(self._flagged, verdicts, table, flags, LISTED)
+        width = 1 if verdicts.batch.original is None else verdicts.batch.original.shape[1]
+        limit = min(LISTED, max(LISTED_CELLS // width, NEAREST))
+        self._flagged = _oddest(self._flagged, verdicts, table, flags, limit)
         if not self._flagged:
             self._nearest = _oddest(self._nearest, verdicts, table, ~flags, NEAREST)
         # Only training rows are judged by the folds' models.
         self._own_rows = verdicts.judges[0] is not self._fitted
-        if self._own_rows:
-            doubted = table["row"].isin(self._fitted.suspect_labels[:SUSPECTS])
-            suspects = ListedRow.some(verdicts, table, np.flatnonzero(doubted))
-            self._suspects |= {suspect.row: suspect for suspect in suspects}
 
     def write(self, path: Path, context: Context) -> None:
         from oddone._reports.histogram import Histogram
@@ -69,10 +75,13 @@ class Report:
             identifiers=self._identifiers,
             rows=rows,
             explanations=self._explain(rows[:EXPLAINED], context),
-            suspects={row: self._suspects.get(row) for row in fitted.suspect_labels[:SUSPECTS]},
-            patterns=self._main_patterns(),
+            faults=dict(Counter(name for row in rows for name in row.faults).most_common()),
+            download=csv_address(rows) if self._flagged else None,
+            download_name=f"{Path(self._title.removesuffix('.gz')).stem or 'rows'}-flagged.csv",
+            suspects=self._suspects,
+            patterns=self._explainer.main_patterns(PATTERNS),
             roles=roles,
-            recipe=str(fitted.recipe).split("\n"),
+            recipe=str(_without_folders(fitted.recipe)).split("\n"),
             detectors=[detector.use for detector in blend.detectors],
             cover_is_score=blend.in_bits and len(blend.detectors[0].members) == 1,
         )
@@ -87,12 +96,6 @@ class Report:
         share = scored.total / (scored.total + len(normal))
         return not scored.flagged or bool(betainc(scored.flagged, alarms + 1, share) > _CHANCE)
 
-    def _main_patterns(self) -> list[NamedPattern]:
-        """Those that cover the most cells, since the most used are often mere pairs."""
-        common = self._explainer.main_patterns(20 * PATTERNS)
-        largest = sorted(common, key=lambda pattern: -pattern.usage * len(pattern.items))
-        return sorted(largest[:PATTERNS], key=lambda pattern: -pattern.usage)
-
     def _explain(self, rows: list[ListedRow], context: Context) -> dict[int, Explanation]:
         explanations = {}
         with context.progress("Explaining", len(rows)) as advance:
@@ -100,6 +103,13 @@ class Report:
                 (explanations[row.row],) = self._explainer.explain(row.verdict, np.array([0]))
                 advance(1)
         return explanations
+
+
+def _without_folders(recipe: Recipe) -> Recipe:
+    """A report is passed on, and where its files lay is nobody else's business."""
+    data = recipe.data
+    train, test, labels = map(file_name, (data.train, data.test, data.label_file))
+    return evolve(recipe, data=evolve(data, train=train, test=test, label_file=labels))
 
 
 def _oddest(

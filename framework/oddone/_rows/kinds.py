@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
-from oddone._files.opening import file_name, open_source
+from oddone._files.opening import file_name, open_source, without_folders
 from oddone._files.options import DataOptions, Role
 from oddone._notes import keeping_notes
 from oddone._rows.baskets.schema import BasketSchema
@@ -24,7 +24,9 @@ def read_training(
     context, notes = keeping_notes(context)
     with open_source(data, options, context) as source:
         training = next(filter(None, (kind.learn(source, roles, labels) for kind in ROW_KINDS)))
-    return evolve(training, file=file_name(data), notes=tuple(notes))
+    # These notes go into model files and reports, which are passed on.
+    kept = tuple(without_folders(note, data, options.label_file) for note in notes)
+    return evolve(training, file=file_name(data), notes=kept)
 
 
 def read_batches(

@@ -167,6 +167,8 @@ class RowKind(Protocol):
     name: ClassVar[str]
     parts: ClassVar[str]
     """What a row holds, in words."""
+    numbering: ClassVar[str]
+    """How row numbers relate to a file's lines, in words."""
     views: ClassVar[tuple[type, ...]]
     ragged: ClassVar[bool]
     """Whether rows may differ in length."""

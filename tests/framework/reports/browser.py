@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -15,8 +16,17 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # As for a page long left, Back then loads it afresh and refills its form.
+    "--disable-features=BackForwardCache",
     "--disable-dev-shm-usage",
 ]
+
+
+def wait_for(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "The browser never got there."
+        time.sleep(0.02)
 
 
 class Browser:
@@ -44,6 +54,23 @@ class Browser:
 
     def value(self, expression):
         return self.driver.execute_script(f"return {expression}")
+
+    @contextmanager
+    def printing(self):
+        """Lay the page out as for paper."""
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+
+    def download(self, selector, path):
+        """Click, and wait for the file that the page should save under that name."""
+        behaviour = {"behavior": "allow", "downloadPath": str(path.parent)}
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+        self.one(selector).click()
+        wait_for(lambda: path.exists() and path.stat().st_size)
+        return path
 
     def errors(self):
         """What the console has heard since the last call, refused requests included."""

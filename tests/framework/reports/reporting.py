@@ -1,5 +1,7 @@
 """Small tables, and reports of them made as the commands make them."""
 
+import base64
+import io
 import re
 
 import numpy as np
@@ -32,6 +34,12 @@ def fit(folder, data, recipe, **options):
 def report(path, fitted, data, title="crates.csv"):
     deliver(fitted, verdicts_of(fitted, data, Context()), Context(), None, path, title)
     return path
+
+
+def download(path):
+    """The CSV file that the page holds, as text."""
+    content = base64.b64decode(re.search('base64,([^"]*)', path.read_text("utf-8"))[1])
+    return pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)
 
 
 def words(path, start="<body>", stop="</main>"):

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from framework.reports.reporting import fit, fruit, report, words
+import oddone
+from framework.reports.reporting import download, fit, fruit, report, words
 from oddone._api.delivery import deliver
 from oddone._cli import main
 from oddone._explain.explainer import Explainer
@@ -116,7 +117,7 @@ def test_training_rows_show_their_suspects_and_the_landscape(tmp_path, path):
     options += ["--set", "threshold.use=landscape", "-o", str(tmp_path / "model.oddone")]
     result = CliRunner().invoke(main, ["fit", str(tmp_path / "crates.csv"), *options])
     assert result.exit_code == 0, result.output
-    assert "Row 201 C0-0201" in words(path, '<section id="suspects">', "</section>")
+    assert "201 C0-0201 bad normal" in words(path, '<section id="suspects">', "</section>")
     text = words(path)
     assert "set from these same scores" in text
     assert "Known anomalies: 13 rows, 12 flagged" in text
@@ -130,7 +131,52 @@ def test_suspects_of_the_training_file_are_not_taken_for_rows_of_another(tmp_pat
     text = words(path, '<section id="suspects">', "</section>")
     assert "numbered as in the training file" in text
     assert text.endswith("Row 201")
-    assert "catches 12 of the 13 known anomalies" in words(path)
+    assert "anomalies" not in words(path, 'id="expectation"', "</p>")
+    assert "not on these: of 13 rows labelled as anomalies, the threshold catches 12" in words(path)
+
+
+def test_a_run_names_its_suspects_and_no_folder(tmp_path):
+    folder = tmp_path / "private plans"
+    folder.mkdir()
+    crates = labelled()
+    (folder / "old.csv").write_text("Exported today\n" + crates.iloc[:, :-1].to_csv(index=False))
+    (folder / "grades.txt").write_text("\n".join([*crates["grade"][:-2], "", "good"]))
+    fruit(5, seed=1).to_csv(folder / "new.csv", index=False)
+    files = {"train": "old.csv", "test": "new.csv", "label_file": "grades.txt"}
+    data = {key: str(folder / name) for key, name in files.items()}
+    oddone.run({"extends": "oc3", "data": data | {"normal": ["good"]}}, tmp_path)
+    path = tmp_path / "report.html"
+    assert "201 C0-0201 bad normal" in words(path, '<section id="suspects">', "</section>")
+    assert "The header of old.csv is on line 2" in words(path)
+    assert "grades.txt has 1" in words(path)
+    assert "private" not in path.read_text("utf-8")
+
+
+def test_a_pattern_is_counted_in_every_row_that_holds_it(tmp_path, path):
+    baskets = [["a", "b", "c", "d"]] * 120 + [["a", "b"]] * 80 + [["e"]] * 50
+    report(path, fit(tmp_path, baskets, "oc3"), baskets[:3])
+    text = words(path, '<section id="patterns">', "</section>")
+    assert "among the 250 normal rows" in text
+    assert text.endswith("a b 200 a b c d 120")
+
+
+def test_baskets_are_downloaded_with_their_items(tmp_path, path):
+    report(path, fit(tmp_path, [["a", "b"], ["c", "d"]] * 50, "oc3"), [["a", "b"], ["c", "x"]])
+    assert download(path)[["row", "items"]].to_numpy().tolist() == [["2", "c, x"]]
+    assert "an empty line counts too" in words(path)
+
+
+def test_rows_are_numbered_as_the_page_says(fitted, tmp_path, path):
+    lines = fruit(4, seed=1).assign(grams=[100, 100, 999, 100]).to_csv(index=False).split("\n")
+    (tmp_path / "in.csv").write_text("\n".join(["Crates", *lines[:2], "", *lines[2:]]))
+    report(path, fitted, tmp_path / "in.csv")
+    assert download(path)[["row", "crate_id"]].to_numpy().tolist() == [["3", "C1-0003"]]
+    assert "Rows count from 1 below the header, skipping titles" in words(path)
+
+
+def test_a_wide_table_has_fewer_rows_listed(fitted, path, monkeypatch):
+    monkeypatch.setattr("oddone._reports.report.LISTED_CELLS", 40)
+    assert len(listed(report(path, fitted, fruit(30, seed=1).assign(grams=999)))) == 8
 
 
 def test_the_oddest_rows_of_all_batches_are_listed_and_the_cut_is_stated(fitted, path, monkeypatch):
@@ -142,6 +188,8 @@ def test_the_oddest_rows_of_all_batches_are_listed_and_the_cut_is_stated(fitted,
     assert listed(path) == (np.argsort(-grams)[:12] + 1).tolist()
     text = words(path)
     assert "Only the oddest 12 of the 200 are listed" in text
+    assert "--flagged FILE" in text
+    assert download(path)["row"].astype(int).tolist() == listed(path)
     assert "The oddest 3 are explained in full" in text
     assert text.count("What would make it pass") == 3
 
@@ -177,7 +225,7 @@ def test_a_row_cut_loose_is_explained_as_it_was_in_its_batch(tmp_path, baskets):
     alone = [next(explainer.explain(row.verdict, np.array([0]))) for row in rows]
     assert alone == list(explainer.explain(verdicts, places))
     assert rows[-1].row == 4
-    assert {("", "z"), ("kind", "plum")} & set(rows[-1].values())
+    assert {("", "z"), ("kind", "plum")} & {(part.name, part.text) for part in rows[-1].parts}
 
 
 def test_plotting_is_loaded_only_to_write_and_pyplot_never():

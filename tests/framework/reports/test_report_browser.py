@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from framework.reports.browser import chromium
+from framework.reports.browser import chromium, wait_for
 from framework.reports.reporting import fit, fruit, report
 
 MARKUP = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>$\\a$"
@@ -67,7 +67,7 @@ def test_search_finds_identifiers_reasons_and_values(browser, page):
     assert search(browser, "far above") == ["10", "100"]
     assert search(browser, "acai") == ["101"]
     assert search(browser, "colour=yellow kind = cherry") == ["9"]
-    assert browser.one("#shown").text == "1 of 4 match"
+    assert browser.one("#shown").text.startswith("Filtered to 1 of 4")
     assert search(browser, "(.*") == []
     assert len(search(browser, " ")) == 4
     assert browser.errors() == []
@@ -101,6 +101,87 @@ def test_a_long_list_starts_short_and_is_searched_in_full(browser, fitted, tmp_p
     search(browser, " ")
     browser.one("#more").click()
     assert len(browser.texts(".line")) == 30
+    assert browser.driver.switch_to.active_element.text == browser.texts(".line .place")[20]
+
+
+def filter_by(browser, name):
+    browser.one(f"#fault [data-name='{name}']").click()
+    return sorted(browser.texts(".line .place"))
+
+
+def test_plain_words_do_not_match_the_names_of_columns(browser, page):
+    browser.open(page)
+    assert search(browser, "grams") == ["10", "100"]
+    assert search(browser, "crate_id") == []
+    assert search(browser, "crate_id = c1-01") == ["100", "101"]
+
+
+def test_every_column_is_shown_and_searched(browser, fitted, tmp_path):
+    unscored = {f"note ({n})": [f"a{n}", f"b{n}"] for n in range(60)}
+    crates = fruit(2, seed=1).assign(grams=999, **unscored)
+    browser.open(report(tmp_path / "report.html", fitted, crates))
+    assert search(browser, "b59") == ["2"]
+    assert search(browser, "note (59) = a") == ["1"]
+    browser.one("#row-1 button").click()
+    assert len(browser.texts(".values bdi")) == 65
+    assert browser.texts(".values .marked") == ["grams = 999"]
+
+
+def test_the_filter_keeps_the_rows_with_that_column_at_fault(browser, page):
+    browser.open(page)
+    assert "grams (2)" in browser.one("#fault").text
+    assert filter_by(browser, "grams") == ["10", "100"]
+    assert search(browser, "c1-0100") == ["100"]
+    assert browser.errors() == []
+
+
+def test_the_faulty_item_of_a_basket_is_marked_and_filtered_by(browser, tmp_path):
+    fitted = fit(tmp_path, [["tea", "milk"], ["gin", "lime"]] * 100, "oc3")
+    baskets = [["tea", "milk", "glue"], ["gin", "lime", "nails"]]
+    browser.open(report(tmp_path / "report.html", fitted, baskets))
+    assert filter_by(browser, "nails") == ["2"]
+    browser.one("#row-2 button").click()
+    assert browser.texts(".values .marked") == ["nails"]
+
+
+def test_after_back_the_list_agrees_with_the_search_box(browser, page, tmp_path):
+    browser.open(page)
+    search(browser, "c1-01")
+    filter_by(browser, "grams")
+    (tmp_path / "other.html").write_text("<p>Elsewhere")
+    browser.driver.get((tmp_path / "other.html").as_uri())
+    browser.driver.back()
+    wait_for(lambda: browser.texts(".line .place") == ["100"])
+    assert browser.one("#search").get_property("value") == "c1-01"
+
+
+def test_paper_has_every_row_and_states_the_filter(browser, fitted, tmp_path, monkeypatch):
+    monkeypatch.setattr("oddone._reports.report.EXPLAINED", 2)
+    crates = fruit(70, seed=1).assign(grams=[999] * 40 + [100] * 30)
+    crates.loc[40:, "taste"] = "bitter"
+    browser.open(report(tmp_path / "report.html", fitted, crates))
+    with browser.printing():
+        assert len(browser.texts(".line")) == 70
+        assert browser.texts("#more, .tools") == []
+    filter_by(browser, "taste")
+    assert len(search(browser, "bitter")) == 20
+    with browser.printing():
+        assert len(browser.texts(".line")) == 30
+        assert browser.texts("#shown") == [
+            "Filtered to 30 of 70: the rows that match the search “bitter” and have taste at fault."
+        ]
+
+
+def test_the_download_has_every_column_and_no_formula(browser, fitted, tmp_path):
+    notes = ["=1+1", 'Açaí, "ripe"\n' + "x" * 900, "fine"]
+    crates = fruit(3, seed=1).assign(grams=[5000, -900, 100], score=notes, tare=-1e-05)
+    browser.open(report(tmp_path / "report.html", fitted, crates))
+    saved = pd.read_csv(browser.download("#download", tmp_path / "crates-flagged.csv"))
+    expected = crates[:2].rename(columns={"score": "input_score"}).replace("=1+1", "'=1+1")
+    assert list(saved) == ["row", *expected, "score", "p_value", "reason"]
+    assert saved["row"].tolist() == [1, 2]
+    assert saved[list(expected)].to_numpy().tolist() == expected.to_numpy().tolist()
+    assert browser.errors() == []
 
 
 @pytest.mark.parametrize("width", [340, 700, 1200])

@@ -31,6 +31,10 @@ class BasketSchema:
 
     name: ClassVar[str] = "baskets"
     parts: ClassVar[str] = "items"
+    numbering: ClassVar[str] = (
+        "Rows count from 1 at the first basket, one to a line, and an empty line counts too. "
+        "With one item to a line, baskets count in the order in which their ids first occur."
+    )
     views: ClassVar[tuple[type, ...]] = (Transactions, Features)
     ragged: ClassVar[bool] = True
     part_names: ClassVar[tuple[str, ...]] = ()

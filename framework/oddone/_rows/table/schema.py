@@ -44,6 +44,10 @@ class TableSchema:
 
     name: ClassVar[str] = "table"
     parts: ClassVar[str] = "values"
+    numbering: ClassVar[str] = (
+        "Rows count from 1 below the header, skipping titles, units and empty lines. "
+        "In a file with a header and none of those, row 1 is line 2."
+    )
     views: ClassVar[tuple[type, ...]] = (Table, Transactions, Features)
     ragged: ClassVar[bool] = False
     summary: ClassVar[str] = ""
