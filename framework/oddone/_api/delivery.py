@@ -20,6 +20,7 @@ from oddone._model.verdicts import Verdicts
 from oddone._reports.flagged_table import flagged_table
 from oddone._reports.scores_table import scores_table
 from oddone._reports.tally import NOTHING, Tally
+from oddone._rows.protocols import Training
 from oddone.contracts import Context
 
 Target: TypeAlias = StrPath | IO[str]
@@ -34,12 +35,13 @@ def deliver(
     title: str = "",
     write_cells: Write | None = None,
     write_flagged: WriteFlagged | None = None,
+    training: Training | None = None,
 ) -> Tally:
     tally, page = NOTHING, None
     if report:
         from oddone._reports.report import Report
 
-        page = Report(fitted, title)
+        page = Report(fitted, title, training)
     for verdicts in stream:
         found = findings(verdicts, np.flatnonzero(verdicts.flags))
         table = scores_table(verdicts, found)
@@ -76,7 +78,12 @@ class Destinations:
         self._report = outputs.draft(report) if report else None
 
     def deliver(
-        self, fitted: Fitted, stream: Iterable[Verdicts], data: Any, context: Context
+        self,
+        fitted: Fitted,
+        stream: Iterable[Verdicts],
+        data: Any,
+        context: Context,
+        training: Training | None = None,
     ) -> Tally:
         with ExitStack() as stack:
             scores, cells = (
@@ -85,7 +92,9 @@ class Destinations:
             )
             flagged = stack.enter_context(review_writer(self._flagged)) if self._flagged else None
             title = file_name(data) or ""
-            return deliver(fitted, stream, context, scores, self._report, title, cells, flagged)
+            return deliver(
+                fitted, stream, context, scores, self._report, title, cells, flagged, training
+            )
 
 
 def _claimed(

@@ -71,7 +71,7 @@ def fit(
                 write_model(trained.fitted, Path(draft))
             if report:
                 own = trained.out_of_fold(context)
-                destinations.deliver(own.fitted, [own], data, context)
+                destinations.deliver(own.fitted, [own], data, context, trained.crossfit.training)
     return Model(trained.fitted)
 
 
@@ -110,7 +110,9 @@ def run(
             else:
                 own = trained.out_of_fold(context)
                 fitted, stream = own.fitted, iter([own])
-            tally = destinations.deliver(fitted, stream, test or train, context)
+            tally = destinations.deliver(
+                fitted, stream, test or train, context, trained.crossfit.training
+            )
     return summary_of(Model(fitted), tally, output)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
-from oddone._files.opening import file_name, open_source, open_training, paths_of
+from oddone._files.opening import file_name, open_source, open_training, paths_of, without_folders
 from oddone._files.options import DataOptions, Role
 from oddone._notes import keeping_notes
 from oddone._rows.baskets.schema import BasketSchema
@@ -26,7 +26,10 @@ def read_training(
         training = next(filter(None, (kind.learn(source, roles, labels) for kind in ROW_KINDS)))
     file = ", ".join(str(file_name(path)) for path in paths_of(data)) or None
     reviewed = 0 if source.request.verdicts is None else len(source.request.verdicts)
-    return evolve(training, file=file, notes=tuple(notes), reviewed=reviewed)
+    # These notes go into model files and reports, which are passed on.
+    paths = (*paths_of(data), options.label_file, options.reviewed)
+    kept = tuple(without_folders(note, *paths) for note in notes)
+    return evolve(training, file=file, notes=kept, reviewed=reviewed)
 
 
 def read_batches(
