@@ -1,6 +1,7 @@
 """Drift warnings, the threshold fdr, learning from verdicts, and repeats, on real tables."""
 
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -42,20 +43,21 @@ def drift():
 
 
 def fdr():
-    """ADBench's shuttle: 10,000 normal rows train, and each batch has 1,000 other rows."""
+    """ADBench's shuttle, in five fits on 10,000 normal rows. A batch has 1,000 other rows."""
     table, odd = sets.adbench_set("32_shuttle")
-    normal, anomalies = table[~odd].sample(frac=1, random_state=0), table[odd]
-    model = oddone.fit(normal[:10_000]).with_threshold("fdr", rate=0.1)
-
-    def flags(seed, count):
-        drawn = normal[10_000:].sample(1000 - count, random_state=seed)
-        batch = pd.concat([anomalies.sample(count, random_state=seed), drawn])
-        return model.score(batch)["anomaly"].to_numpy()
-
-    dirty = [flags(seed, 30) for seed in range(50)]
+    dirty, clean = [], []
+    for fit in range(5):
+        normal = table[~odd].sample(frac=1, random_state=fit)
+        model = oddone.fit(normal[:10_000]).with_threshold("fdr", rate=0.1)
+        for seed, (flags, count) in product(range(50), [(dirty, 30), (clean, 0)]):
+            drawn = normal[10_000:].sample(1000 - count, random_state=seed)
+            batch = pd.concat([table[odd].sample(count, random_state=seed), drawn])
+            flags.append(model.score(batch)["anomaly"].to_numpy())
     yield "fdr: false alarms, %", 100 * np.mean([f[30:].sum() / max(f.sum(), 1) for f in dirty])
     yield "fdr: anomalies found, %", 100 * np.mean([f[:30].mean() for f in dirty])
-    yield "fdr: of 50 clean batches, with no alarm", sum(not flags(s, 0).any() for s in range(50))
+    calm = 100 * np.mean(~np.any(clean, axis=1).reshape(5, -1), axis=1)
+    yield "fdr: clean batches with no alarm, %", calm.mean()
+    yield "fdr: the same, in the worst fit", calm.min()
 
 
 def is_late(flights):

@@ -58,7 +58,7 @@ def deliver(
         groups = Counter(finding.group for finding in found)
         tally = tally.plus(Tally(len(table), table[table["anomaly"]], groups, watched))
     if page and report:
-        page.write(report, context)
+        page.write(report, context, tally)
     return tally
 
 

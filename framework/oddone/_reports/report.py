@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,14 @@ from oddone._explain.explainer import Explainer
 from oddone._explain.records import Explanation
 from oddone._files.opening import file_name
 from oddone._model.fitted import Fitted
+from oddone._model.per_file import decides_per_file
 from oddone._model.verdicts import Verdicts
 from oddone._recipes.recipe import Recipe
 from oddone._reports.download import csv_address
 from oddone._reports.listed_rows import ListedRow
 from oddone._reports.score_counts import ScoreCounts
 from oddone._reports.suspects import suspects_of
+from oddone._reports.tally import NOTHING, Tally
 from oddone._rows.protocols import Training
 from oddone.contracts import BoolArray, Context
 
@@ -53,7 +56,7 @@ class Report:
         # Only training rows are judged by the folds' models.
         self._own_rows = verdicts.judges[0] is not self._fitted
 
-    def write(self, path: Path, context: Context) -> None:
+    def write(self, path: Path, context: Context, tally: Tally = NOTHING) -> None:
         from oddone._reports.histogram import Histogram
         from oddone._reports.page import write_page
 
@@ -69,6 +72,9 @@ class Report:
             fitted=fitted,
             scored=self._scored,
             own_rows=self._own_rows,
+            warnings=tally.warnings(fitted),
+            groups=tally.large_groups(),
+            per_file=decides_per_file(fitted),
             by_chance=self._by_chance(),
             histogram=histogram,
             axis=histogram.axis(),
@@ -108,8 +114,14 @@ class Report:
 def _without_folders(recipe: Recipe) -> Recipe:
     """A report is passed on, and where its files lay is nobody else's business."""
     data = recipe.data
-    train, test, labels = map(file_name, (data.train, data.test, data.label_file))
-    return evolve(recipe, data=evolve(data, train=train, test=test, label_file=labels))
+    paths = {
+        "train": data.train,
+        "test": data.test,
+        "label_file": data.label_file,
+        "reviewed": data.reviewed,
+    }
+    names: dict[str, Any] = {key: file_name(path) for key, path in paths.items()}
+    return evolve(recipe, data=evolve(data, **names))
 
 
 def _oddest(

@@ -10,6 +10,7 @@ from oddone._model.fitted import Fitted
 from oddone.contracts import FloatArray
 
 ODDEST = 20
+_GROUPS = 10
 
 
 class Tally(NamedTuple):
@@ -31,6 +32,9 @@ class Tally(NamedTuple):
         counts = [tally.watched for tally in (self, other) if tally.watched is not None]
         watched = sum(counts[1:], counts[0]) if counts else None
         return Tally(self.rows + other.rows, oddest, self.groups + other.groups, watched)
+
+    def large_groups(self) -> list[tuple[str, int]]:
+        return [(group, count) for group, count in self.groups.most_common(_GROUPS) if count > 1]
 
     def drift(self, fitted: Fitted) -> pd.DataFrame | None:
         return None if self.watched is None else column_drift(fitted, self.watched)

@@ -67,7 +67,7 @@ def fit_model(
     folds = crossfit.run(splitter.calibration(usable, recipe.calibrate, context.seed), noting)
     odd = anomalous[np.concatenate([fold.split.held_out for fold in folds])]
     raw = np.hstack([fold.raw for fold in folds])
-    recipe, blend = _blend(recipe, folds[0], raw, odd)
+    recipe, blend = _blend(recipe, folds[0], raw, odd, training.reviewed > 0)
     scores = np.sum([d.share(r) for d, r in zip(blend.detectors, raw, strict=True)], axis=0)
     suspects, known, known_scores = usable[:0], usable[:0], np.empty(0)
     if anomalous[usable].any():
@@ -119,13 +119,15 @@ def _judge_labels(
     return suspects, context.rng().permutation(known)[:_MAX_KNOWN]
 
 
-def _blend(recipe: Recipe, fold: Fold, raw: FloatArray, odd: BoolArray) -> tuple[Recipe, Blend]:
+def _blend(
+    recipe: Recipe, fold: Fold, raw: FloatArray, odd: BoolArray, reviewed: bool
+) -> tuple[Recipe, Blend]:
     """The recipe with every weight settled, and its blend."""
     if len(fold.detectors) == 1:
         return recipe, Blend(fold.detectors)
     even = [d.standardised(line[~odd]) for d, line in zip(fold.detectors, raw, strict=True)]
     scores = np.array([d.share(line) for d, line in zip(even, raw, strict=True)])
-    recipe = settle_weights(recipe, scores, odd)
+    recipe = settle_weights(recipe, scores, odd, reviewed)
     pairs = zip(even, recipe.detectors, strict=True)
     return recipe, Blend(tuple(evolve(d, weight=float(step.weight)) for d, step in pairs))
 

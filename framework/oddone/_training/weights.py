@@ -9,16 +9,21 @@ from oddone.contracts import BoolArray, FloatArray
 _SHARES = np.linspace(0.15, 0.95, 9)
 # A share whose AUC is this much lower counts 1 / e as much. The best share alone would be noisy.
 _TOLERANCE = 0.01
+# Verdicts are never held out, but they answer the other detectors' own alarms, so they must lead.
+_AFTER_REVIEW = 0.85
 
 
-def settle_weights(recipe: Recipe, scores: FloatArray, anomalous: BoolArray) -> Recipe:
+def settle_weights(
+    recipe: Recipe, scores: FloatArray, anomalous: BoolArray, reviewed: bool
+) -> Recipe:
     """`scores` are standardised, with a line for each detector. Given weights keep their ratios."""
     given = np.array([0.0 if s.weight == "auto" else s.weight for s in recipe.detectors])
     if given.all():
         return recipe
     weights = (given == 0) / np.sum(given == 0)
     if given.any():
-        blends = np.outer(_SHARES, weights) + np.outer(1 - _SHARES, given / given.sum())
+        shares = np.array([_AFTER_REVIEW]) if reviewed else _SHARES
+        blends = np.outer(shares, weights) + np.outer(1 - shares, given / given.sum())
         merits = np.array([_auc(blend @ scores, anomalous) for blend in blends])
         weights = np.average(blends, axis=0, weights=np.exp(merits / _TOLERANCE))
     steps = zip(recipe.detectors, weights, strict=True)
