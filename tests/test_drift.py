@@ -114,3 +114,12 @@ def test_fdr_says_when_it_has_too_few_calibration_rows():
     said = oddone_cli("score", "m.oddone", "new.csv", "-o", "s.csv", *options)
     assert "Flagged 0 of 600" in said.stdout
     assert "no fewer than 60 of these 600 rows" in " ".join(said.stderr.split())
+
+
+
+def test_p_values_allow_for_gross_rows_among_the_normal_ones():
+    frame = numbers(1000)
+    frame.loc[:2, "a"] = [500, 600, 700]
+    scored = oddone.fit(frame, "gaussian").score(frame[:3].assign(a=[400, 650, 800]))
+    assert (scored["p_value"] * 1001).round().tolist() == [4, 2, 1]
+    assert scored["anomaly"].all()

@@ -43,11 +43,12 @@ def first_gap(ascending: FloatArray, expected: float) -> float:
 
     In an exponential tail the k-th gap from the top, times k, has the tail's scale as its mean.
     """
-    gaps = np.diff(ascending)
+    # Gross rows were set aside, so there may be a gap above the highest score too.
+    gaps = np.diff(ascending, append=math.inf)
     median, low, high = np.quantile(ascending, [0.5, 1 - _TAILS[0], 1 - _TAILS[1]], method="lower")
     bulk = (high - low) / math.log(_TAILS[0] / _TAILS[1])
     top = max(_FEWEST_ABOVE, int(_TAILS[1] * len(ascending)))
-    for place in range(max(len(gaps) - top, _SPACINGS), len(gaps)):
+    for place in range(max(len(gaps) - 1 - top, _SPACINGS), len(gaps)):
         # Ranks count from this gap, as if all above it were odd.
         scale = max((gaps[place - _SPACINGS : place] * np.arange(_SPACINGS, 0, -1)).mean(), bulk)
         # However ragged the tail, a score three times as high as the one before stands apart.

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from functools import cached_property
 
+import numpy as np
 from attrs import field, frozen
 
 from oddone._model.blend import Blend
@@ -29,7 +30,7 @@ class Origin:
     """The distribution and version of each component, by its kind and name."""
 
 
-@saved("held-out", "normal anomalous known known_scores")
+@saved("held-out", "normal anomalous known known_scores gross")
 @frozen(eq=False)
 class HeldOut:
     """The scores of training rows under models that never saw them. They set the threshold."""
@@ -40,9 +41,17 @@ class HeldOut:
     known: Rows
     known_scores: FloatArray
     """Some labelled anomalies, kept so that a landscape can be drawn later."""
+    gross: FloatArray = field(factory=lambda: np.empty(0))
+    """The true scores of the last few in `normal`, which are capped there."""
+
+    @cached_property
+    def uncapped(self) -> Calibration:
+        """For ranks, which no gross score distorts: the smallest p-values hold only with these."""
+        rest = self.normal[: len(self.normal) - len(self.gross)]
+        return Calibration(np.append(rest, np.maximum(self.gross, rest[-1])), self.anomalous)
 
     def p_values(self, scores: FloatArray) -> FloatArray:
-        return Calibration(self.normal).p_values(scores)
+        return self.uncapped.p_values(scores)
 
 
 @saved(

@@ -11,7 +11,7 @@ from attrs import evolve
 from oddone._files.opening import file_name
 from oddone._model.fitted import Fitted
 from oddone._model.verdicts import Verdicts, verdicts_of
-from oddone.contracts import Calibration, Context, FileStrategy, InputError, IntArray
+from oddone.contracts import Context, FileStrategy, InputError, IntArray
 
 
 class Census(NamedTuple):
@@ -36,9 +36,8 @@ def decides_per_file(fitted: Fitted) -> bool:
 
 def for_census(fitted: Fitted, parts: Iterable[Census], context: Context) -> Fitted:
     counts, highest = zip(*parts, strict=True)
-    calibration = Calibration(fitted.held_out.normal, fitted.held_out.anomalous)
     strategy: FileStrategy = fitted.recipe.threshold.component
-    threshold = strategy.for_file(calibration, np.sum(counts, axis=0), context)
+    threshold = strategy.for_file(fitted.held_out.uncapped, np.sum(counts, axis=0), context)
     # A threshold that flags nothing is still drawn and printed, so it stays finite.
     return evolve(fitted, threshold=evolve(threshold, value=min(threshold.value, max(highest))))
 

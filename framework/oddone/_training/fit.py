@@ -76,11 +76,11 @@ def fit_model(
         shares = _shares(rows, judging, blend, context)[0]
         suspects, known = _judge_labels(crossfit, usable, folds[0].labels, shares, noting)
         known_scores = shares[:, known].sum(axis=0)
-    normal = np.sort(scores[~odd])
-    if not dirty:
-        # New rows will be gross as often, so these use up alarms. Their own scores would only
-        # inflate a deviation, so they count as the highest.
-        normal = np.append(normal, np.full(round(gross * len(scores) / len(usable)), normal[-1]))
+    # New rows will be gross as often, so these use up alarms. Their own scores would only inflate
+    # a deviation, so they count as the highest of the others.
+    counted = 0 if dirty else round(len(gross) * len(scores) / len(usable))
+    gross_scores = blend.score(rows.take(context.rng().permutation(gross)[:counted]))
+    normal = np.pad(np.sort(scores[~odd]), (0, counted), "edge")
     today = datetime.now(UTC).date().isoformat()
     fitted = Fitted(
         recipe=recipe,
@@ -88,7 +88,7 @@ def fit_model(
         schema=training.schema,
         blend=blend,
         usual=_usual(rows, folds[0], context),
-        held_out=HeldOut(normal, scores[odd], rows.take(known), known_scores),
+        held_out=HeldOut(normal, scores[odd], rows.take(known), known_scores, gross_scores),
         rows=len(rows),
         anomalies=int(anomalous.sum()),
         suspect_labels=tuple((suspects + 1).tolist()),

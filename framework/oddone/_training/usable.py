@@ -11,8 +11,8 @@ from oddone.contracts import BoolArray, Context, InputError, IntArray
 _ROWS_NAMED = 5
 
 
-def usable_rows(training: Training, dirty: bool, context: Context) -> tuple[IntArray, int]:
-    """The rows to train and calibrate on, and how many were set aside as gross."""
+def usable_rows(training: Training, dirty: bool, context: Context) -> tuple[IntArray, IntArray]:
+    """The rows to train and calibrate on, and those set aside as gross."""
     rows, anomalous = training.batch.rows, training.anomalous
     # Reviewed rows were picked for their scores, so they would skew a calibration.
     own = np.arange(len(rows)) < len(rows) - training.reviewed
@@ -43,7 +43,7 @@ def usable_rows(training: Training, dirty: bool, context: Context) -> tuple[IntA
             f"were set aside: {', '.join(named)}{more}. Rows like them will be flagged; if such a "
             "value marks a blank, name it with --set data.blanks=VALUE"
         )
-    return usable, len(gross)
+    return usable, gross
 
 
 def _require_normal_rows(anomalous: BoolArray, usable: IntArray) -> None:

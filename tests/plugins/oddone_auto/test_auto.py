@@ -162,16 +162,17 @@ def test_flipped_labels_are_the_suspects_on_segment(brickface_is_normal):
     assert found.sum() / flipped.sum() >= 0.85
 
 
-@pytest.mark.parametrize(("telling", "least", "most"), [(True, 0.6, 1), (False, 0, 0.5)])
+@pytest.mark.parametrize(("telling", "least", "most"), [(True, 0.7, 1), (False, 0, 0.5)])
 def test_held_out_scores_decide_how_far_labels_are_trusted(telling, least, most):
     frame, labels = table(400, 4), np.arange(400) < 30
     if telling:
         # In the very middle, where only labels can show them.
         frame.loc[labels, "x0"] = 0.02 * frame["x0"]
     else:
-        # Far out, each in a direction of its own, and among as many wrong labels.
-        frame = table(400, 30)
-        frame.loc[:14] *= 1.8
+        # Each breaks a link in its own way, which no tree can learn from so few.
+        copies = frame + 0.05 * table(400, 4, seed=1)
+        copies[labels] = table(30, 4, seed=2)
+        frame = frame.join(copies.add_prefix("copy_"))
     tables = oddone.fit(frame, labels=labels).recipe.to_dict()["boundary"]
     assert tables[0]["use"] == "forest"
     assert least < tables[0]["weight"] < most

@@ -24,7 +24,7 @@ def test_the_score_keeps_rising_beyond_the_range():
 
 def test_cbrw_charges_rare_values_that_go_together_more_than_a_stray_one():
     rng = np.random.default_rng(0)
-    table = pd.DataFrame("usual", range(2000), list("abcd"))
+    table = pd.DataFrame(rng.choice(["usual", "other"], (2000, 4), p=[0.7, 0.3]), columns=[*"abcd"])
     table.loc[:39, ["a", "b", "c"]] = "rare"
     table.loc[rng.choice(np.arange(40, 2000), 40, replace=False), "d"] = "rare"
     usual = dict.fromkeys("abcd", "usual")
