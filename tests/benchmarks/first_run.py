@@ -1,4 +1,4 @@
-"""The README's example with an empty cache of compiled code, beside its second run.
+"""The screening example with an empty cache of compiled code, beside its second run.
 
 Wall seconds of whole processes, a median of three.
 """
