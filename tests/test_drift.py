@@ -116,7 +116,6 @@ def test_fdr_says_when_it_has_too_few_calibration_rows():
     assert "no fewer than 60 of these 600 rows" in " ".join(said.stderr.split())
 
 
-
 def test_p_values_allow_for_gross_rows_among_the_normal_ones():
     frame = numbers(1000)
     frame.loc[:2, "a"] = [500, 600, 700]

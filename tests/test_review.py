@@ -162,3 +162,34 @@ def test_fail_on_sets_the_status_after_writing_the_outputs(event, statuses):
         out = f"{number}.csv"
         oddone_cli("score", "m.oddone", "in.csv", "-o", out, "--fail-on", event, status=status)
         assert len(read_scores(out)) == 200
+
+
+def test_a_confirmed_row_of_the_training_file_is_caught_again():
+    frame = numbers(500)
+    frame.loc[:4, "a"] = 4.5 + 0.1 * frame["a"]
+    frame.to_csv("in.csv", index=False)
+    frame[:5].assign(verdict="anomaly").to_csv("odd.csv", index=False)
+    assert oddone.fit("in.csv", reviewed="odd.csv").score("in.csv")["anomaly"][:5].all()
+
+
+def test_each_file_has_its_own_decimal_mark():
+    whole = (5 + numbers(300)).round(3)
+    whole[:100].to_csv("points.csv", index=False, float_format="%.3f")
+    whole[100:].round({"a": 2}).to_csv("commas.csv", index=False, sep=";", decimal=",")
+    model = oddone.fit(["points.csv", "commas.csv"])
+    assert not any("set aside" in note for note in model.notes)
+    assert model.score(whole[:2].assign(b=[5.173, 5173]))["anomaly"].tolist() == [False, True]
+    Path("new.csv").write_text("a;b;c\n5,1;25,173;5,2\n")
+    model.score_to("new.csv", None, flagged="odd.csv")
+    answer("odd.csv", lambda _: "normal")
+    assert not oddone.fit("commas.csv", reviewed="odd.csv").score("new.csv")["anomaly"][0]
+
+
+def test_baskets_in_long_form_are_reviewed_too():
+    lines = [(number, item) for number, basket in enumerate(baskets()) for item in basket]
+    train = pd.DataFrame(lines, columns=["order", "item"])
+    new = pd.DataFrame({"order": [7, 7, 8, 8], "item": ["tea", "salt", "anvil", "jam"]})
+    oddone.fit(train).score_to(new, None, flagged="odd.csv")
+    answer("odd.csv", lambda row: "normal" if "salt" in row["items"] else "anomaly")
+    facts = oddone.fit(train, reviewed="odd.csv").info()
+    assert (facts["training_rows"], facts["labelled_anomalies"]) == (302, 1)

@@ -47,3 +47,7 @@ def among_options(name: str, valid: Iterable[str]) -> str:
     """What to add when a recipe or an argument has an unknown word. TOML uses double quotes."""
     names = sorted(valid)
     return nearest(name, names, json.dumps) or f" Choose from: {', '.join(names) or 'none'}."
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"

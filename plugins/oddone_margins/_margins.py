@@ -11,6 +11,7 @@ from oddone.contracts import Context, Features, FloatArray, Labels, at_least, op
 
 # In the features' units: from the very same value to most of a deviation.
 _WIDTHS = (1e-9, 0.01, 0.04, 0.16, 0.64)
+# More lets one far cell stand out among many columns, but also the last of a heavy tail.
 _PER_GAP = 1.0
 
 

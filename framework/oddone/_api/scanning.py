@@ -19,6 +19,7 @@ from oddone._reports.scores_table import runners_up, with_reasons
 from oddone._training.doubts import doubt
 from oddone._training.duplicates import DUPLICATE_OF
 from oddone._training.scan import scan_rows
+from oddone.contracts import InputError
 
 
 def scan(
@@ -82,4 +83,9 @@ def scan_to(
 
 
 def _plan(recipe: RecipeSource, settings: Settings) -> Plan:
-    return make_plan(recipe, settings, installed(), scanning=True)
+    plan = make_plan(recipe, settings, installed(), scanning=True)
+    if plan.output.fail_on == ("drift",):
+        raise InputError(
+            "A scan has no earlier rows to drift from. Fit a model, and score the file."
+        )
+    return plan

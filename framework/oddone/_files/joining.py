@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
+from oddone._files.notation import unambiguous
 from oddone._files.options import Role
 from oddone._files.review_file import ITEMS, VERDICTS, heading
 from oddone._files.scores_file import unguarded
+from oddone._files.sniff.word_lists import long_form_columns
 from oddone._files.source import Grid, Notation, Source, WordLists, in_order
 from oddone._files.spelling import Names, as_text, key
 from oddone._text import joined, listed
@@ -31,14 +33,17 @@ def join(sources: Sequence[Source]) -> Source:
     grids = [(grid, _places(first, grid)) for grid in sources if isinstance(grid, Grid)]
 
     def chunks(roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
-        return in_order(
-            chunk[places]
-            for grid, places in grids
-            for chunk in grid.chunks({places[place]: role for place, role in roles.items()})
-        )
+        return in_order(_frame(grid, places, roles) for grid, places in grids)
 
     notation = Notation(separator=first.notation.separator)
     return Grid(request, first.names, chunks, "row", first.named, first.declared, None, notation)
+
+
+def _frame(grid: Grid, places: list[int], roles: Mapping[int, Role]) -> pd.DataFrame:
+    """Each file has its own decimal mark."""
+    own = {places[place]: role for place, role in roles.items()}
+    measured = [place for place in places if own.get(place, "number") == "number"]
+    return unambiguous(grid, grid.whole(own), measured)[places]
 
 
 def _places(first: Grid, other: Grid) -> list[int]:
@@ -68,18 +73,35 @@ def reviewed_rows(file: Source, like: Source) -> tuple[Source, BoolArray]:
     given = verdicts != ""
     if not given.any():
         raise InputError(f"{file.request.name} has no verdict yet. Write normal or anomaly.")
-    frame, anomalous = frame[given].astype(object).map(unguarded), verdicts[given] == "anomaly"
-    names = Names(file.names)
+    frame = unambiguous(file, frame[given].astype(object).map(unguarded), range(len(file.names)))
+    anomalous = verdicts[given] == "anomaly"
     if isinstance(like, WordLists):
-        lines = map(as_text, frame[file.place_of(ITEMS, "--reviewed")])
-        return WordLists(file.request, iter([list(csv.reader(lines))])), anomalous
-    label = like.request.options.label
-    columns = {}
-    for number, name in enumerate(like.names):
-        if (found := names.find(heading(name))) is not None:
-            columns[number] = frame[found]
-        elif label and number == like.place_of(label, "--label"):
-            columns[number] = pd.Series("", frame.index, object)
-        else:
-            raise InputError(f"{file.request.name} lacks {listed([name])} of {like.request.name}.")
-    return evolve(file, names=like.names, chunks=lambda _: [pd.DataFrame(columns)]), anomalous
+        return WordLists(file.request, iter([_baskets(file, frame)])), anomalous
+    if long_form := long_form_columns(like.names, like.request):
+        basket, item = (like.place_of(name, "--reviewed") for name in long_form)
+        lines = [
+            {basket: f"reviewed {number}", item: word}
+            for number, words in enumerate(_baskets(file, frame), 1)
+            for word in words or [""]
+        ]
+        rows = pd.DataFrame(lines, columns=range(len(like.names)), dtype=object)
+    else:
+        rows = _columns(file, frame, like)
+    return evolve(file, names=like.names, chunks=lambda _: [rows]), anomalous
+
+
+def _baskets(file: Grid, frame: pd.DataFrame) -> list[list[str]]:
+    return list(csv.reader(map(as_text, frame[file.place_of(ITEMS, "--reviewed")])))
+
+
+def _columns(file: Grid, frame: pd.DataFrame, like: Grid) -> pd.DataFrame:
+    """A scored file may lack the label and the identifiers, so its reviewed rows may too."""
+    names = Names(file.names)
+    places = {place: names.find(heading(name)) for place, name in enumerate(like.names)}
+    found = {place: frame[own] for place, own in places.items() if own is not None}
+    missing = [like.names[place] for place in places if place not in found]
+    if len(missing) > len(found):
+        raise InputError(f"{file.request.name} lacks {listed(missing)} of {like.request.name}.")
+    if missing := [name for name in missing if name != like.request.options.label]:
+        file.request.context.note(f"{file.request.name} lacks {listed(missing)}: taken as blank.")
+    return pd.DataFrame(found, columns=list(places), dtype=object)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,6 +27,27 @@ def settle(table: Grid, measures: Measures, days: Sequence["pd.Series[Any]"]) ->
         table.notation.decimal = _decimal(table, measures)
     if table.notation.dates is None:
         table.notation.dates = _order(table, days)
+
+
+def unambiguous(table: Grid, frame: pd.DataFrame, places: Iterable[int]) -> pd.DataFrame:
+    """Respell numbers such as 1,234 in these columns, so that they can join another file's."""
+    measures = []
+    for place in places:
+        texts = [text for text in _texts(frame[place])[:_SAMPLE] if text.strip()]
+        unit = numbers.common_unit(texts)
+        if sum(bool(numbers.readings(text, unit)) for text in texts) > len(texts) / 2:
+            measures.append((unit, frame[place]))
+    settle(table, measures, [])
+    frame = frame.copy(deep=False)
+    for unit, cells in measures:
+        spellings = {}
+        for text in filter(_ambiguous_number(unit), _texts(cells)):
+            plain = numbers.readings(text, unit)[table.notation.decimal or "."]
+            # With a fourth decimal, a point cannot be grouping thousands.
+            spellings[text] = f"{plain}{'0' * ('.' in plain)} {unit}".rstrip()
+        if spellings:
+            frame[cells.name] = cells.astype(object).replace(spellings)
+    return frame
 
 
 def _texts(cells: "pd.Series[Any]") -> list[str]:

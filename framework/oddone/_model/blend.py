@@ -43,7 +43,7 @@ class Detector:
         spread = max(
             high - median, np.mean(np.minimum(normal, np.quantile(normal, 0.999)) - median)
         )
-        if spread <= (noise := 1e-6 * abs(median) + 1e-12):
+        if spread <= (noise := 1e-4 * abs(median) + 1e-12):
             spread = normal.std() if normal.std() > noise else 1.0
         return evolve(self, centre=float(median), spread=float(spread))
 

@@ -5,22 +5,23 @@ import pandas as pd
 
 from oddone._model.fitted import Fitted
 from oddone._model.per_file import decides_per_file
-from oddone._rows.watch import NOVEL
+from oddone._text import percent
 from oddone.contracts import FloatArray
 
 # The chance that rows like the training rows get a warning from each of the two checks.
 _CHANCE = 0.002
 _COLUMNS_NAMED = 5
+_CHANGED = "Check the data's source, and if the change is real, refit on recent rows."
 
 
 def column_drift(fitted: Fitted, counts: FloatArray) -> pd.DataFrame:
     """`drifted` and `change` by column, worst first. `counts` are those of the model's watch."""
     watch = fitted.watch
-    shares = pd.DataFrame(watch.shares)
+    shares = pd.DataFrame(watch.shares).assign(novel=[share.novel for share in watch.shares])
     was, now = (hits / np.maximum(rows, 1) for hits, rows in (watch.expected, counts))
     size = np.where(counts[1] * watch.expected[1] > 0, np.abs(now - was), 0)
     # Where new values are common already, a few more do not matter.
-    large = (size >= shares["least"]) & ((shares["least"] != NOVEL) | (now > 2 * was))
+    large = (size >= shares["least"]) & (~shares["novel"] | (now > 2 * was))
     # A change shows most clearly in the rarer side of a share.
     first, second = (
         np.array([np.where(was + now > 1, rows - hits, hits), rows])
@@ -31,7 +32,7 @@ def column_drift(fitted: Fitted, counts: FloatArray) -> pd.DataFrame:
     worst = shares.sort_values(["drifted", "size"], ascending=False, kind="stable")
     worst = worst.drop_duplicates("column")
     changes = [
-        f"{words} in {_percent(now[at])} of the rows, against {_percent(was[at])} in training"
+        f"{words} in {percent(now[at])} of the rows, against {percent(was[at])} in training"
         if drifted
         else ""
         for at, words, drifted in zip(worst.index, worst["words"], worst["drifted"], strict=True)
@@ -51,13 +52,15 @@ def rate_holds(fitted: Fitted, rows: int, flagged: int) -> bool:
 def drift_warnings(fitted: Fitted, drift: pd.DataFrame, rows: int, flagged: int) -> list[str]:
     changes = drift["change"][drift["drifted"]]
     lines = [f"Drift: {name} {change}." for name, change in changes[:_COLUMNS_NAMED].items()]
+    if not rows:
+        lines.append("There are no rows. Check the data's source.")
     if len(changes) > _COLUMNS_NAMED:
         lines.append(f"Drift in {len(changes) - _COLUMNS_NAMED:,} more columns.")
     if not rate_holds(fitted, rows, flagged):
-        cause = "Refit on recent rows." if lines else "Either many are odd, or the model is stale."
+        cause = _CHANGED if lines else "Either many are odd, or the model is stale."
         lines.append(
-            f"The false-alarm rate of {_percent(fitted.threshold.rate)} no longer holds: "
-            f"{_percent(flagged / rows)} of the rows are flagged. {cause}"
+            f"The false-alarm rate of {percent(fitted.threshold.rate)} no longer holds: "
+            f"{percent(flagged / rows)} of the rows are flagged. {cause}"
         )
     return lines
 
@@ -67,9 +70,6 @@ def _as_many(first: FloatArray, second: FloatArray) -> FloatArray:
     from scipy.special import betainc
 
     # Given the hits of both, those of the first are binomial. This errs high for common shares.
-    share = first[1] / np.maximum(first[1] + second[1], 1)
-    return np.where(first[0] > 0, betainc(np.maximum(first[0], 1), second[0] + 1, share), 1.0)
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%" if share < 0.01 else f"{share:.0%}"
+    (hits, rows), (other_hits, other_rows) = first, second
+    share = rows / np.maximum(rows + other_rows, 1)
+    return np.where(hits > 0, betainc(np.maximum(hits, 1), other_hits + 1, share), 1.0)

@@ -46,11 +46,14 @@ def flagged_table(
 
 
 def _number(cell: Any, read_as: str) -> Any:
-    """A text as the number that it plainly is, so that a spreadsheet can sort and add it."""
-    if isinstance(cell, str) and _PLAIN_NUMBER.fullmatch(cell) and _PLAIN_NUMBER.fullmatch(read_as):
-        # Where the point parts thousands, the text stays.
-        return float(cell) if np.isclose(float(cell), float(read_as), rtol=1e-3) else cell
-    return cell
+    """A text as the number that it was read as, whichever decimal mark it was written with."""
+    if not (isinstance(cell, str) and cell.strip()) or read_as == "blank":
+        return cell
+    if not _PLAIN_NUMBER.fullmatch(read_as):
+        return read_as
+    # The text may have more digits.
+    same = _PLAIN_NUMBER.fullmatch(cell) and np.isclose(float(cell), float(read_as), rtol=1e-3)
+    return float(cell if same else read_as)
 
 
 def _line(items: list[tuple[str, str]]) -> str:

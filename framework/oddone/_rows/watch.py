@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from oddone._rows.guide import OwnRows
 from oddone.contracts import FloatArray
 
 # The least change in a share of the rows that matters: in what training hardly had, in blanks, in
 # one category or item, and on one side of a number.
 NOVEL, BLANK, LEVEL, SIDE = 0.01, 0.05, 0.1, 0.15
+# The quantiles at which a number is cut in two sides.
+CUTS = np.linspace(0.05, 0.95, 19)
 
 
 class Share(NamedTuple):
@@ -18,7 +22,12 @@ class Share(NamedTuple):
     words: str
     """Such as "is blank"."""
     least: float
-    """One of the constants above. A share of what is NOVEL matters only if it grows."""
+    """One of the constants above."""
+
+    @property
+    def novel(self) -> bool:
+        """Whether it is of what training hardly had, which matters only if it grows."""
+        return self.least == NOVEL
 
 
 class Watch(Protocol):

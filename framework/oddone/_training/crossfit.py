@@ -37,7 +37,7 @@ class CrossFit:
     splitter: Splitter
 
     @cached_property
-    def _lessons(self) -> IntArray:
+    def _reviewed(self) -> IntArray:
         """The reviewed rows, on which every fold trains."""
         rows = self.training.batch.rows
         reviewed = np.arange(len(rows) - self.training.reviewed, len(rows))
@@ -45,7 +45,7 @@ class CrossFit:
 
     def run(self, splits: Sequence[Split], context: Context, quiet: bool = False) -> list[Fold]:
         """Only the first split's notes are heard, as the others repeat them; none if `quiet`."""
-        splits = [Split(np.append(split.train, self._lessons), split.held_out) for split in splits]
+        splits = [Split(np.append(split.train, self._reviewed), split.held_out) for split in splits]
         ears = [None if quiet or place else context.note for place in range(len(splits))]
         weighed = [Labels(self.training.anomalous[split.train]) for split in splits]
         if self.recipe.memberships:
@@ -93,7 +93,7 @@ class CrossFit:
 
     def _learner(self, train: IntArray) -> Learner:
         rows, ordered = self.training.batch.rows.take(train), self.splitter.times is not None
-        units, reviewed = self.splitter.units[train], np.isin(train, self._lessons)
+        units, reviewed = self.splitter.units[train], np.isin(train, self._reviewed)
         return Learner(self.recipe, self.training.schema, rows, units, ordered, reviewed)
 
 

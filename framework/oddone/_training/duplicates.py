@@ -9,7 +9,7 @@ from attrs import evolve
 from oddone._files.spelling import Names
 from oddone._rows.hashing import row_keys
 from oddone._rows.protocols import Batch, Training
-from oddone._text import among_names, counted, quoted
+from oddone._text import among_names, counted, joined, quoted
 from oddone.contracts import Context, InputError, IntArray
 
 DUPLICATE_OF = "duplicate_of"
@@ -26,9 +26,11 @@ def with_duplicates(training: Training, columns: Sequence[str], context: Context
     found = f"Repeats of an earlier row: {counted(int(repeats.sum()), 'row')}"
     if not columns:
         if repeats.any():
-            context.note(f"{found}, equal in every column. --duplicates all lists them.")
+            context.note(f"{found}, equal in every column. --duplicates all names them.")
         return training
-    context.note(f"{found}. The scores' column {DUPLICATE_OF} gives the earlier row.")
+    pairs = [f"row {row + 1} of row {firsts[row] + 1}" for row in np.flatnonzero(repeats)[:3]]
+    some = f", such as {joined(pairs)}" if pairs else ""
+    context.note(f"{found}{some}. The scores file has all, in its column {DUPLICATE_OF}.")
     numbers = pd.Series(firsts + 1, dtype="Int64").where(repeats).array
     identifiers = batch.identifiers.assign(**{DUPLICATE_OF: numbers})
     return evolve(training, batch=evolve(batch, identifiers=identifiers))

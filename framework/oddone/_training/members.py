@@ -94,8 +94,8 @@ class Learner:
 
     def _subset(self, rows: IntArray, size: int, labels: Labels, context: Context) -> IntArray:
         """Reviewed rows come first, up to half of it."""
-        rng, lessons, rest = context.rng(), rows[self.reviewed[rows]], rows[~self.reviewed[rows]]
-        if len(lessons) > size // 2:
-            lessons = context.rng().permutation(lessons)[: size // 2]
-        drawn = stratified_subset(labels.anomalous[rest], min(size - len(lessons), len(rest)), rng)
-        return np.append(rest[drawn], np.sort(lessons))
+        rng, reviewed, rest = context.rng(), rows[self.reviewed[rows]], rows[~self.reviewed[rows]]
+        if len(reviewed) > size // 2:
+            reviewed = context.rng().permutation(reviewed)[: size // 2]
+        drawn = stratified_subset(labels.anomalous[rest], min(size - len(reviewed), len(rest)), rng)
+        return np.append(rest[drawn], np.sort(reviewed))

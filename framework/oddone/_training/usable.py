@@ -3,6 +3,7 @@
 import numpy as np
 
 from oddone._rows.edits import NO_PART
+from oddone._rows.hashing import row_keys
 from oddone._rows.protocols import Training
 from oddone._text import counted
 from oddone._training.splits import MIN_NORMAL_ROWS
@@ -16,6 +17,13 @@ def usable_rows(training: Training, dirty: bool, context: Context) -> tuple[IntA
     rows, anomalous = training.batch.rows, training.anomalous
     # Reviewed rows were picked for their scores, so they would skew a calibration.
     own = np.arange(len(rows)) < len(rows) - training.reviewed
+    if (confirmed := anomalous & ~own).any():
+        keys = row_keys(rows.part_keys(), rows.lengths())
+        if (twins := own & np.isin(keys, keys[confirmed])).any():
+            context.note(
+                f"Training rows that equal a confirmed anomaly are left out: {twins.sum():,}."
+            )
+            own &= ~twins
     broken, normal = rows.broken(), np.flatnonzero(~anomalous & own)
     parts = np.full(len(rows), NO_PART)
     parts[normal] = training.schema.gross(rows.take(normal), dirty)

@@ -6,19 +6,18 @@ import numpy as np
 
 from oddone._rows.baskets.rows import Baskets
 from oddone._rows.ranking import most_common
-from oddone._rows.watch import LEVEL, NOVEL, SIDE, Share
+from oddone._rows.watch import CUTS, LEVEL, NOVEL, SIDE, Share
 from oddone._text import counted
 from oddone.contracts import FloatArray, IntArray
 
 _ITEMS = 200
-_CUTS = np.linspace(0.05, 0.95, 19)
 
 
 class BasketWatch:
     def __init__(self, items: Sequence[str], normal: Baskets) -> None:
         supports = np.bincount(normal.items, minlength=len(items))
         self._known, self._common = len(items), most_common(supports, _ITEMS)
-        self._cuts = np.unique(np.quantile(normal.lengths(), _CUTS, method="lower"))
+        self._cuts = np.unique(np.quantile(normal.lengths(), CUTS, method="lower"))
         self.shares = [
             Share("(items)", "include one that training never saw", NOVEL),
             *(

@@ -9,12 +9,11 @@ from oddone._rows.table.column import Column
 from oddone._rows.table.levels import finite
 from oddone._rows.table.rows import UNSEEN, Cells
 from oddone._rows.table.words import show
-from oddone._rows.watch import BLANK, LEVEL, NOVEL, SIDE, Share
+from oddone._rows.watch import BLANK, CUTS, LEVEL, NOVEL, SIDE, Share
 from oddone._text import short
 from oddone.contracts import FloatArray, IntArray
 
 _LEVELS = 30
-_CUTS = np.linspace(0.05, 0.95, 19)
 
 
 class _Watched:
@@ -44,7 +43,7 @@ class _Watched:
 class _Numbers(_Watched):
     def _more(self) -> list[Share]:
         name, seen, shares = self.column.name, finite(self.normal), super()._more()
-        self.cuts = np.unique(np.quantile(seen, _CUTS, method="lower")) if len(seen) else seen
+        self.cuts = np.unique(np.quantile(seen, CUTS, method="lower")) if len(seen) else seen
         self.low, self.high = seen.min(initial=np.inf), seen.max(initial=-np.inf)
         return [
             *shares,
