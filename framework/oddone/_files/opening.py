@@ -61,9 +61,11 @@ def open_training(data: Any, options: DataOptions, context: Context) -> Iterator
 
 
 def paths_of(data: Any) -> list[Any]:
-    """The files that the data names: one, several or none."""
-    paths = list(data) if isinstance(data, list | tuple) else [data]
-    return paths if all(isinstance(path, str | os.PathLike) for path in paths) else []
+    """The files that the data names: one, several or none. Bare words name no files."""
+    if isinstance(data, str | os.PathLike):
+        return [data]
+    listed = isinstance(data, list | tuple) and all(isinstance(p, str | os.PathLike) for p in data)
+    return list(data) if listed and any(Path(p).suffix or Path(p).exists() for p in data) else []
 
 
 def without_folders(text: str, *files: Any) -> str:
