@@ -122,3 +122,10 @@ def test_p_values_allow_for_gross_rows_among_the_normal_ones():
     scored = oddone.fit(frame, "gaussian").score(frame[:3].assign(a=[400, 650, 800]))
     assert (scored["p_value"] * 1001).round().tolist() == [4, 2, 1]
     assert scored["anomaly"].all()
+
+
+
+def test_new_vendors_on_invoices_of_several_lines_are_expected():
+    examples = Path(__file__).parents[1] / "docs" / "examples"
+    fitted = oddone.fit(pd.read_csv(examples / "payments-q1.csv")[:300], "nndd")
+    assert not fitted.drift(examples / "payments-april.csv")["drifted"].any()

@@ -133,7 +133,7 @@ class TableSchema:
         return CellGuide(self.modelled, self.focus, usual.rows.values, usual.complete)
 
     def watch(self, usual: Usual) -> CellWatch:
-        return CellWatch(self.modelled, usual.rows)
+        return CellWatch(self.modelled, usual.rows, "group" in self.roles.values())
 
     def spell(self, row: Cells) -> list[tuple[str, str]]:
         cells = enumerate(zip(self.modelled, row.values[0].tolist(), strict=True))

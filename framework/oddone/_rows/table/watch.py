@@ -14,6 +14,8 @@ from oddone._text import short
 from oddone.contracts import FloatArray, IntArray
 
 _LEVELS = 30
+# Where rows are the lines of documents, a value on this many may still have been seen only once.
+_GROUP_LINES = 3
 
 
 class _Watched:
@@ -36,7 +38,7 @@ class _Watched:
             [[len(values) - len(filled), *hits], [len(values), *[len(filled)] * len(hits)]], float
         )
 
-    def expected(self) -> FloatArray:
+    def expected(self, lines: int) -> FloatArray:
         return self.count(self.normal)
 
 
@@ -71,22 +73,23 @@ class _Categories(_Watched):
     def _hits(self, filled: FloatArray) -> FloatArray:
         return np.append(np.sum(filled == UNSEEN), self._levels(filled)[self.common])
 
-    def expected(self) -> FloatArray:
-        counts = super().expected()
+    def expected(self, lines: int) -> FloatArray:
+        counts, levels = super().expected(lines), self._levels(self.normal)
         # New values come about as often as values that were seen once (Good, 1953).
-        counts[0, 1] = np.sum(self._levels(self.normal) == 1)
+        counts[0, 1] = levels[levels <= lines].sum()
         return counts
 
 
 class CellWatch:
-    def __init__(self, columns: Sequence[Column], normal: Cells) -> None:
+    def __init__(self, columns: Sequence[Column], normal: Cells, grouped: bool) -> None:
         kinds = {"number": _Numbers, "category": _Categories}
         self._columns = [
             kinds.get(column.role, _Watched)(column, values)
             for column, values in zip(columns, normal.values.T, strict=True)
         ]
         self.shares = [share for column in self._columns for share in column.shares]
-        self.expected = np.hstack([column.expected() for column in self._columns])
+        lines = _GROUP_LINES if grouped else 1
+        self.expected = np.hstack([column.expected(lines) for column in self._columns])
 
     def count(self, rows: Cells) -> FloatArray:
         pairs = zip(self._columns, rows.values.T, strict=True)
