@@ -10,6 +10,8 @@ from oddone.contracts import FloatArray, IntArray
 
 UNKNOWN = -1
 """Stands for a symbol or context that training never had, or that is hidden."""
+# A large odd number, so that different combinations of symbols almost never share a key.
+_HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
 def find(known: IntArray, wanted: IntArray) -> IntArray:
@@ -31,7 +33,7 @@ def joint_keys(symbols: Sequence[IntArray]) -> IntArray:
     """One number for each row's combination of symbols. Products wrap round, as in a hash."""
     keys = symbols[0].astype(np.int64)
     for more in symbols[1:]:
-        keys = keys * 0x2545F4914F6CDD1D + more
+        keys = keys * _HASH_FACTOR + more
     return keys
 
 

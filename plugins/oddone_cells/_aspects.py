@@ -9,13 +9,14 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
-from oddone_cells._arrays import find, is_ascending, pick, quantiles, require
+from oddone_cells._arrays import UNKNOWN, find, is_ascending, pick, quantiles, require
 
 Kind = Literal["value", "shape", "template", "zone", "exact", "bin", "weekday", "hour", "presence"]
 """A category has a value and forms of spelling, and a date a weekday and an hour. A number has a
 zone (its sign, its side of a wide gap, or a very common value), bins, and perhaps an exact value.
 Presence tells only whether a cell is blank."""
-BLANK, _STRAY = -1, -2
+# The readings of a blank, and of an infinity or a stray word.
+_BLANK, _STRAY = -1, -2
 
 # As a context, a number is cut finely for sharp links, and coarsely for pairs and small tables.
 _BINS = (32, 6)
@@ -27,6 +28,8 @@ _EXACT_REPEATS = 4
 _SPIKE = 0.3
 # A gap is wide if it spans this share of the range, and twice this many spacings on each side.
 _GAP_SHARE, _GAP_SPACINGS = 0.1, 10
+# The precision of a float32, halved because halves are compared: whole differences could overflow.
+_HALF_SLACK = 6e-8
 _LETTERS, _DIGITS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*"), re.compile(r"\d+")
 
 
@@ -74,20 +77,20 @@ class Aspect:
 
     def readings(self, column: TableColumn) -> IntArray:
         finite = np.isfinite(column.values)
-        readings = np.where(np.isnan(column.values), BLANK, _STRAY)
+        readings = np.where(np.isnan(column.values), _BLANK, _STRAY)
         readings[finite] = self._read(evolve(column, values=column.values[finite]))
         return readings
 
     def is_blank(self, symbols: IntArray) -> BoolArray:
-        return np.asarray(pick(self.known, symbols) == BLANK)
+        return np.asarray(pick(self.known, symbols) == _BLANK)
 
     def values(self, symbols: IntArray) -> FloatArray:
         """The cell that each symbol stands for, or NaN if it stands for many or for a blank."""
-        readings = pick(self.known, symbols, BLANK)
+        readings = pick(self.known, symbols, _BLANK)
         if self.kind == "value":
             return np.where(readings >= 0, readings, np.nan)
         is_point = (readings >= 0) & (readings < len(self.points))
-        return pick(self.points, np.where(is_point, readings, -1), np.nan)
+        return pick(self.points, np.where(is_point, readings, UNKNOWN), np.nan)
 
     def _read(self, column: TableColumn) -> IntArray | FloatArray:
         match self.kind:
@@ -106,20 +109,20 @@ class Aspect:
                 return np.zeros(len(column.values))
         stretch = len(self.points) + np.searchsorted(self.edges, column.values)
         point = point_of(self.points, column.values)
-        return np.where(point >= 0, point, stretch)
+        return np.where(point == UNKNOWN, stretch, point)
 
 
 def point_of(points: FloatArray, values: FloatArray) -> IntArray:
-    """The point that each value equals, to the precision of a float32, or -1."""
+    """The point that each value equals, to the precision of a float32, or UNKNOWN."""
     if not len(points):
-        return np.full(len(values), -1)
+        return np.full(len(values), UNKNOWN)
     nearest = np.searchsorted(points[:-1] / 2 + points[1:] / 2, values)
-    same = np.abs(values / 2 - points[nearest] / 2) <= 6e-8 * np.abs(points[nearest])
-    return np.where(same, nearest, -1)
+    same = np.abs(values / 2 - points[nearest] / 2) <= _HALF_SLACK * np.abs(points[nearest])
+    return np.where(same, nearest, UNKNOWN)
 
 
 def aspects_of(place: int, column: TableColumn, weights: FloatArray) -> list[Aspect]:
-    """All but bins are judged, and all but forms are contexts."""
+    """A column's aspects. All but bins are judged, and all but forms serve as contexts."""
     if column.role == "category":
         value, shape, template = (_aspect(place, kind, column) for kind in ("value", *_FORMS))
         # A form with nearly as many symbols as the finer or the coarser one says nothing new.
@@ -154,7 +157,8 @@ def _number_aspects(place: int, values: FloatArray, weights: FloatArray) -> list
     points = distinct if few else spikes(values, weights)
     aspects = [Aspect(place, "zone", _zone_edges(distinct), points)]
     for bins in _BINS:
-        if len(distinct) > bins or not (few or aspects[1:]):
+        # A number that is no category needs some bins, or it would be of no use as a context.
+        if len(distinct) > bins or (not few and len(aspects) == 1):
             edges = np.unique(quantiles(values, weights, np.arange(1, bins) / bins))
             aspects.append(Aspect(place, "bin", edges))
     if not few and len(distinct) <= len(values) / _EXACT_REPEATS:
@@ -176,5 +180,6 @@ def _zone_edges(distinct: FloatArray) -> FloatArray:
         # A tail thins out by degrees, so both banks must be dense beside the gap.
         banks = np.ptp(below), np.ptp(above[: _GAP_SPACINGS + 1])
         if len(distinct) > 2 * _GAP_SPACINGS and gaps[at] > 2 * max(banks):
+            # The zone leaves out a fifth of the gap at each bank (`gaps` are halves).
             edges.append(distinct[at : at + 2] + np.array([0.4, -0.4]) * gaps[at])
     return np.unique(np.concatenate(edges))

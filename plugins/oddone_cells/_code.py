@@ -118,11 +118,12 @@ class CellCode:
         """
         oddness, culprits = plain.copy(), np.full(len(plain), UNKNOWN)
         rows = np.flatnonzero((plain > self.odd).any(axis=1))
-        oddness[rows] = self._raised(_taken(table, rows), [s[rows] for s in symbols], plain[rows])
+        oddness[rows] = self._raised(*_taken(table, symbols, rows), plain[rows])
         rows = np.flatnonzero((oddness > self.odd).sum(axis=1) > 1)
         if not len(rows):
             return oddness, culprits
-        some, own, before = _taken(table, rows), [line[rows] for line in symbols], oddness[rows]
+        some, own = _taken(table, symbols, rows)
+        before = oddness[rows]
         least, each = np.full(len(rows), np.inf), np.arange(len(rows))
         for accused in self._accused(before).T:
             hidden = self._oddness(some, own, self._hiding(own, accused))
@@ -136,7 +137,10 @@ class CellCode:
         return oddness, culprits
 
     def _raised(self, table: Table, symbols: Sequence[IntArray], plain: FloatArray) -> FloatArray:
-        """An error that training had often saves few bits, yet the cut may know it for one."""
+        """The oddness, raised for categories that the cut suspects, so that they can be blamed.
+
+        An error that was common in training saves too few bits to be blamed otherwise.
+        """
         raised = plain.copy()
         for code in self.columns:
             column, at = table.columns[code.place], code.place
@@ -165,5 +169,8 @@ def _row_bits(oddness: FloatArray) -> FloatArray:
     return np.asarray(np.logaddexp2.reduce(oddness, axis=1, initial=0))
 
 
-def _taken(table: Table, rows: IntArray) -> Table:
-    return Table(tuple(evolve(column, values=column.values[rows]) for column in table.columns))
+def _taken(
+    table: Table, symbols: Sequence[IntArray], rows: IntArray
+) -> tuple[Table, list[IntArray]]:
+    columns = tuple(evolve(column, values=column.values[rows]) for column in table.columns)
+    return Table(columns), [line[rows] for line in symbols]

@@ -12,9 +12,12 @@ from oddone_cells._arrays import are_positive, is_ascending, require
 from oddone_cells._numbers import Forecast, NumberCode
 from oddone_cells._symbols import SymbolCode
 
+# A tail rounds oddness up to such steps, which keeps its record small and errs towards ordinary.
+_STEPS_PER_BIT = 16
+
 
 def combined(lines: FloatArray, second: float) -> FloatArray:
-    """A cell is as odd as its oddest line, and odder if another agrees."""
+    """Each line is one code's oddness. A cell takes the highest, plus a share of the second."""
     ranked = np.sort(lines, axis=0)
     return np.asarray(ranked[-1] + (second * np.maximum(ranked[-2], 0) if len(lines) > 1 else 0))
 
@@ -38,8 +41,8 @@ class Tail:
 
     @classmethod
     def of(cls, oddness: FloatArray, weights: FloatArray) -> Self:
-        # Rounding up to sixteenths of a bit keeps the record small, and errs towards ordinary.
-        levels, places = np.unique(np.ceil(oddness * 16) / 16, return_inverse=True)
+        rounded = np.ceil(oddness * _STEPS_PER_BIT) / _STEPS_PER_BIT
+        levels, places = np.unique(rounded, return_inverse=True)
         reached = np.append(np.cumsum(np.bincount(places, weights)[::-1])[::-1], 0)
         return cls(levels, (reached + 1) / (reached[0] + 1))
 

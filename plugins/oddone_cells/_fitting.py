@@ -17,16 +17,17 @@ from oddone_cells._shortlist import shortlists
 from oddone_cells._symbols import SymbolCode
 from oddone_cells._targets import NumberTarget, SymbolTarget
 
-# What this share of a column's held-out cells stay below is allowed for, so that a column which is
-# often surprising does not use up the alarms. A higher share would also excuse a dirty column.
+# A code's allowance is this quantile of its held-out savings, so that a column which is often
+# surprising does not use up the alarms. A higher quantile would also excuse a dirty column.
 _ORDINARY_SYMBOLS, _ORDINARY_SIZES = 0.95, 0.9
 # Below 0 an allowance makes up for tight contexts, where even a far number saves few bits.
 _LEAST_ALLOWED, _MOST_ALLOWED = -2.0, 4.0
 # A number's exact value is judged if its contexts foretell it in this share of the rows.
 _FIXED = 0.75
-# A price that is both new and far off must outrank one that is only new.
+# `ColumnCode.second`: a price that is both new and far off must outrank one that is only new.
 _SECOND = 0.5
-# A wrong number seldom stays in the expected zone, which would otherwise hide the size's oddness.
+# `SymbolCode.spared` for numbers. A wrong number seldom stays in the expected zone, and without
+# this the zone's code would hide the oddness of its size.
 _SPARED = 0.99
 
 

@@ -136,11 +136,12 @@ class NumberCode:
         return forecast
 
     def shortened(self, symbols: Sequence[IntArray], gaps: FloatArray) -> FloatArray:
-        """Gaps from the mean, over the stretch of the row's most specific large context."""
+        """Gaps from the mean, shrunk where the row's most specific large context has long tails."""
         stretch = np.ones(len(gaps))
         for step in self.steps:
             places = step.places(symbols)
-            own = np.where(gaps > 0, *(pick(line, places) for line in step.stretches[::-1]))
+            low, high = (pick(line, places) for line in step.stretches)
+            own = np.where(gaps > 0, high, low)
             stretch = np.where(own > 0, own, stretch)
         return gaps / stretch
 

@@ -4,14 +4,18 @@ import numpy as np
 from attrs import frozen
 
 from oddone.contracts import FloatArray
-from oddone_cells._arrays import are_positive, is_ascending, quantiles, require
+from oddone_cells._arrays import UNKNOWN, are_positive, is_ascending, quantiles, require
 from oddone_cells._aspects import point_of, spikes
 
 # Left out at each end when the scale is chosen, so that gross values have no say in it.
 _TRIM = 0.01
 # The nats a row by which a logarithm must fit better than the plain scale.
 _BEND_GAIN = 0.02
-_HUGE = 1e300
+# The knees that are tried, as quantiles of the numbers' sizes.
+_KNEES = (0.01, 0.15, 0.5)
+_MOST_DECIMALS = 15
+# Limits that keep a number finite, and that keep its square finite and above 0.
+_HUGE, _HUGE_ROOT, _TINY_ROOT = 1e300, 1e150, 1e-150
 
 
 @frozen(eq=False)
@@ -45,7 +49,7 @@ class Ruler:
             plain = ((_bent(values, self.knee) - self.centre) / self.spread).clip(-_HUGE, _HUGE)
         beyond = np.maximum(np.abs(plain) / self.reach, 1)
         positions = plain.clip(-self.reach, self.reach) * (1 + np.log(beyond))
-        return np.where(point_of(self.spikes, values) < 0, positions, np.nan)
+        return np.where(point_of(self.spikes, values) == UNKNOWN, positions, np.nan)
 
     def values(self, positions: FloatArray) -> FloatArray:
         """The numbers at positions within reach, rounded as the column's are."""
@@ -63,7 +67,7 @@ def fit_ruler(values: FloatArray, weights: FloatArray) -> Ruler | None:
         return None
     common = spikes(values[finite], weights[finite])
     kept = finite & ~np.isin(values, common)
-    values, weights = values[kept].clip(-1e150, 1e150), weights[kept]
+    values, weights = values[kept].clip(-_HUGE_ROOT, _HUGE_ROOT), weights[kept]
     low, high = quantiles(values, weights, [_TRIM, 1 - _TRIM])
     trimmed = values.clip(low, high) if high > low else values
     knee = _knee(trimmed, weights)
@@ -72,8 +76,8 @@ def fit_ruler(values: FloatArray, weights: FloatArray) -> Ruler | None:
     spread = max(spread, 1e-5 * abs(centre)) or 1.0
     gaps = np.diff(np.unique(_bent(values, knee)))
     step = min(float(np.median(gaps)) / spread, 1.0) if len(gaps) else 1.0
-    decimals = next((n for n in range(15) if (np.round(values, n) == values).all()), 15)
-    return Ruler(knee, centre, spread, step, decimals, common)
+    exact = (n for n in range(_MOST_DECIMALS) if (np.round(values, n) == values).all())
+    return Ruler(knee, centre, spread, step, next(exact, _MOST_DECIMALS), common)
 
 
 def _bent(values: FloatArray, knee: float) -> FloatArray:
@@ -87,11 +91,11 @@ def _moments(values: FloatArray, weights: FloatArray) -> tuple[float, float]:
 
 def _knee(values: FloatArray, weights: FloatArray) -> float:
     """The knee under which a Gaussian gives the values the highest likelihood."""
-    spread, sized = _moments(values, weights)[1], np.abs(values) > 1e-150
+    spread, sized = _moments(values, weights)[1], np.abs(values) > _TINY_ROOT
     if spread == 0 or not sized.any():
         return 0.0
     costs = {0.0: np.log(spread) - _BEND_GAIN}
-    for knee in quantiles(np.abs(values[sized]), weights[sized], [0.01, 0.15, 0.5]):
+    for knee in quantiles(np.abs(values[sized]), weights[sized], _KNEES):
         stretch = weights @ np.log(np.hypot(values, knee)) / weights.sum()
         if bent_spread := _moments(_bent(values, knee), weights)[1]:
             costs[float(knee)] = np.log(bent_spread) + stretch

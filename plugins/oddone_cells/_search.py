@@ -13,10 +13,10 @@ from oddone_cells._sample import Given, Sample
 
 # A context must save this many bits in all, which chance seldom does, and this many a probe.
 _LEAST_GAIN, _LEAST_GAIN_EACH = 12.0, 0.004
-# More candidates find more contexts, and take longer. So many stay after a round.
+# The candidates that stay after a round. More find more contexts, and take longer.
 _KEPT = 6
-# The first context is tried in a pair with so many other columns, and each later one with so many.
-_PAIRED = (16, 3)
+# How many other columns are tried in a pair with the first context, and with each later one.
+_FIRST_PAIRS, _LATER_PAIRS = 16, 3
 
 
 class Target(Protocol):
@@ -71,13 +71,15 @@ def choose_chain(
             # Each column's best aspect, in order of merit.
             firsts = {column_of[given[0]]: given[0] for given in reversed(pool)}
             partners = [given[0] for given in pool if given[0] in firsts.values()]
-            pool = [(aspect,) for aspect in partners[: 2 * _KEPT]] + pool[1:3]
+            runners_up = pool[1:3]
+            pool = [(aspect,) for aspect in partners[: 2 * _KEPT]] + runners_up
         else:
             pool = [given for given in pool[: _KEPT + 1] if trials[given].bits < chain.bits - least]
         chain = _tuned(target, trials[best])
         if len(best) == 1:
             others = [other for other in partners if column_of[other] != column_of[best[0]]]
-            pool += [(*best, other) for other in others[: _PAIRED[len(chain.contexts) > 1]]]
+            pairs = _FIRST_PAIRS if len(chain.contexts) == 1 else _LATER_PAIRS
+            pool += [(*best, other) for other in others[:pairs]]
         taken = {frozenset(given) for given in chain.contexts}
         pool = [given for given in dict.fromkeys(pool) if frozenset(given) not in taken]
     return chain

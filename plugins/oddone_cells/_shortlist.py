@@ -7,9 +7,14 @@ import numpy as np
 from oddone.contracts import FloatArray, IntArray, Table, TableColumn
 from oddone_cells._sample import Sample
 
-# About so many pairs of columns are tried, but never fewer for a column than the least.
+# The pairs of columns that are tried in all, and the fewest that are tried for any one column.
 _PAIRS, _LEAST = 1_200, 3
+# More pairs of rows measure likeness more surely, and more slowly.
 _ROW_PAIRS = 2_000
+# With more categories than this, few random pairs of rows share one.
+_MANY_CATEGORIES = 20
+# Columns are compared with the rest in batches, which bounds the memory for a wide table.
+_BATCH = 256
 
 
 def shortlists(
@@ -24,8 +29,8 @@ def shortlists(
     likeness -= likeness.mean(axis=1, keepdims=True)
     likeness /= np.maximum(np.linalg.norm(likeness, axis=1, keepdims=True), 1e-9)
     lists: dict[int, list[int]] = {}
-    for start in range(0, len(judged), 256):
-        places = list(judged[start : start + 256])
+    for start in range(0, len(judged), _BATCH):
+        places = list(judged[start : start + _BATCH])
         links = likeness[places] @ likeness.T
         links[np.arange(len(places)), places] = -np.inf
         lists |= dict(zip(places, np.argsort(-links, axis=1)[:, :size].tolist(), strict=True))
@@ -35,7 +40,7 @@ def shortlists(
 def _row_pairs(table: Table, sample: Sample, rng: np.random.Generator) -> IntArray:
     """Random pairs, and pairs that share a category: few random ones share a vendor."""
     pairs = [rng.choice(sample.rows, (2, _ROW_PAIRS))]
-    many = [column for column in table.columns if len(column.categories) > 20]
+    many = [column for column in table.columns if len(column.categories) > _MANY_CATEGORIES]
     for column in many[:_ROW_PAIRS]:
         rows = rng.permutation(sample.rows)
         rows = rows[np.argsort(column.values[rows], kind="stable")]

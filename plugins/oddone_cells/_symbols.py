@@ -143,17 +143,17 @@ class SymbolCode:
 
     def witnesses(self, places: Sequence[IntArray], symbols: IntArray) -> FloatArray:
         """The most rows that any one context of the row has with this symbol."""
-        pairs = list(zip(self.steps, places, strict=True))
+        pairs = zip(self.steps, places, strict=True)
         counts = [pick(step.counts, step.pairs_of(at, symbols)) for step, at in pairs]
         most = np.max([np.zeros(len(symbols)), *counts], axis=0)
         return np.where(most > 0, most, pick(self.counts, symbols))
 
     def telling(self, places: Sequence[IntArray], own: IntArray, likeliest: IntArray) -> IntArray:
         """The aspect whose context, taken alone, most prefers the likeliest symbol, or UNKNOWN."""
-        base, best = self.base(likeliest), np.zeros(len(own))
-        telling = np.full(len(own), UNKNOWN)
+        base, own_base = self.base(likeliest), self.base(own)
+        telling, best = np.full(len(own), UNKNOWN), np.zeros(len(own))
         for step, at in zip(self.steps, places, strict=True):
-            lead = step.backed_off(at, likeliest, base) - step.backed_off(at, own, self.base(own))
+            lead = step.backed_off(at, likeliest, base) - step.backed_off(at, own, own_base)
             lead = np.where(own == likeliest, pick(step.weights, at), lead) * (at != UNKNOWN)
             telling, best = np.where(lead > best, step.given[0], telling), np.maximum(best, lead)
         return telling

@@ -24,7 +24,8 @@ _FLOOR = 0.03
 _CLIP = 6.0
 # A context of so many rows may have a longer tail than the column's others. The limit keeps its
 # wrong cells from excusing each other.
-_STRETCH_ROWS, _MOST_STRETCH, _PERCENTILE_99 = 50, 1.6, 2.33
+_STRETCH_ROWS, _MOST_STRETCH = 50, 1.6
+_GAUSSIAN_PERCENTILE_99 = 2.33
 # The tails with which contexts are compared, and those among which the chosen code is fitted.
 _SEARCH_FREEDOM, _SEARCH_SCALE = 4.0, 0.6
 _TAILS: list[dict[str, Any]] = [
@@ -103,6 +104,7 @@ class NumberTarget:
         self._sampled = self._positions[sample.rows], sample.weights * self._present[sample.rows]
         self._probed = positions[sample.rows[sample.probes]]
         self.weights = self._sampled[1][sample.probes]
+        # Rounding to the column's step adds the variance of a uniform distribution.
         self._floor = _FLOOR**2 + ruler.step**2 / 12
 
     def tally(self, given: Given) -> FloatArray:
@@ -134,6 +136,7 @@ class NumberTarget:
         read = {aspect for given in chain.contexts for aspect in given}
         probed = [line[probes] if aspect in read else line for aspect, line in enumerate(symbols)]
         gaps = code.shortened(probed, gaps)
+        # The best tails depend on the jumps, so they are chosen again after those.
         for trials in (_TAILS, _JUMPS, _TAILS) if steps else (_TAILS,):
             code = min(
                 (evolve(code, **trial) for trial in trials),
@@ -160,7 +163,7 @@ def _number_step(
     shares = np.array([0.01, 0.25, 0.5, 0.75, 0.99])[:, None]
     wanted = np.cumsum(sizes) - (1 - shares) * sizes
     quantiles = positions[order[np.searchsorted(np.cumsum(weights[order]), wanted)]]
-    gaussian = _PERCENTILE_99 * np.sqrt(squares / sizes + _FLOOR**2)
+    gaussian = _GAUSSIAN_PERCENTILE_99 * np.sqrt(squares / sizes + _FLOOR**2)
     stretches = (np.abs(quantiles[[0, -1]] - means) / gaussian).clip(1, _MOST_STRETCH)
     moments = np.array([sizes, means, squares])
     return NumberStep(

@@ -96,7 +96,7 @@ class Cut:
                 continue
             if aspect.kind == "value":
                 suspect |= self._misspelt(rivalry, aspect, column)
-            # A category's value speaks for it, even where its form is the odder.
+            # The oddest line makes the suggestion. For a category, the value's line always does.
             speaks = (oddest == line) | (aspect.kind == "value")
             telling = part.telling(places, symbols, rivalry.likeliest)
             given = np.where(speaks & ((telling != UNKNOWN) | (net[line] > 0)), telling, given)
@@ -150,9 +150,8 @@ class Cut:
         positions, fenced = code.ruler.positions(values), np.zeros(len(values), bool)
         for step in code.steps:
             places = step.places(contexts)
-            size, low, high = (
-                pick(line, places) for line in (step.moments[0], *step.quartiles[::2])
-            )
+            size = pick(step.moments[0], places)
+            low, _, high = (pick(line, places) for line in step.quartiles)
             reach = self.fence * (high - low) + self.clearance
             outside = (positions < low - reach) | (positions > high + reach)
             # A small context can clear a number, but not accuse it.
