@@ -25,9 +25,8 @@ def cell_scores(verdicts: Verdicts) -> pd.DataFrame:
         for detector in model.blend.detectors
         if (own := detector.part_shares(rows)) is not None
     ]
-    scores = np.reshape(
-        np.sum(shares, axis=0) if shares else _savings(verdicts), (len(rows), len(names))
-    )
+    flat = np.sum(shares, axis=0) if shares else _savings(verdicts)
+    scores = flat.reshape(len(rows), len(names))
     flagged = np.flatnonzero(verdicts.flags)
     for row, finding in zip(flagged, findings(verdicts, flagged), strict=True):
         # The reason may come from another detector of the blend. Its cell still comes first.
@@ -53,9 +52,8 @@ def suspect_cells(verdicts: Verdicts) -> pd.DataFrame:
     p_values, flags = verdicts.p_values, verdicts.flags
     for model, own in verdicts.by_judge(np.arange(len(rows))):
         judged = model.blend.judge_cells(rows.take(own))
-        named = dict(
-            zip(own[flags[own]].tolist(), findings(verdicts, own[flags[own]]), strict=True)
-        )
+        flagged = own[flags[own]]
+        named = dict(zip(flagged.tolist(), findings(verdicts, flagged), strict=True))
         wanted = flags[own] | judged.suspect.any(axis=1) if judged else flags[own]
         for place, row in zip(np.flatnonzero(wanted), own[wanted].tolist(), strict=True):
             edits = [named[row].edits] if row in named else []
@@ -63,13 +61,10 @@ def suspect_cells(verdicts: Verdicts) -> pd.DataFrame:
                 parts = np.setdiff1d(np.flatnonzero(judged.suspect[place]), Edits.join(edits).part)
                 edits.append(Edits.of(0, parts, judged.suggestions[place, parts]))
             one, marked = rows.take(np.array([row])), Edits.join(edits)
+            number = verdicts.batch.start + row + 1
             for part, value in zip(marked.part.tolist(), marked.value.tolist(), strict=True):
                 change = model.guide.change(one, part, value, spelled=True)
                 p_value = judged.p_values[place, part] if judged else p_values[row]
-                lines.append(
-                    (verdicts.batch.start + row + 1, change.column, change.old, change.new, p_value)
-                )
-    table = pd.DataFrame(lines, columns=CELL_COLUMNS, dtype=object).astype(
-        {"row": int, "p_value": float}
-    )
-    return table.sort_values("row", kind="stable")
+                lines.append((number, change.column, change.old, change.new, p_value))
+    table = pd.DataFrame(lines, columns=CELL_COLUMNS, dtype=object)
+    return table.astype({"row": int, "p_value": float}).sort_values("row", kind="stable")

@@ -68,12 +68,11 @@ def _by_rescoring(model: Fitted, detector: Detector, rows: Rows) -> tuple[Edits,
     # Rounded, so that the last bits of a matrix product break no tie.
     scores = detector.raw(rows.edited(edits)).astype(np.float32)
     order = np.lexsort((scores, edits.row))
-    edits, gains = (
-        edits.take(order),
-        detector.raw(rows).astype(np.float32)[edits.row[order]] - scores[order],
-    )
+    edits = edits.take(order)
+    gains = detector.raw(rows).astype(np.float32)[edits.row] - scores[order]
     ranks = _ranks(edits)
-    leading = (ranks == 0) | (2 * gains >= gains[np.arange(len(ranks)) - ranks])
+    best_of_row = gains[np.arange(len(ranks)) - ranks]
+    leading = (ranks == 0) | (2 * gains >= best_of_row)
     clears = np.zeros(len(edits), bool)
     if len(model.blend.detectors) > 1:
         finalists = np.flatnonzero(leading & (ranks < _FINALISTS))

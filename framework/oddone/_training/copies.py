@@ -7,9 +7,15 @@ from oddone._rows.hashing import Keys, row_keys
 from oddone._rows.protocols import Rows, Training
 from oddone.contracts import BoolArray, IntArray
 
-# A row that occurs more often than this is a common row, unless most repeated rows do.
+# A row that occurs more often than this is a common row, whose repeats are no copies.
 _COMMON = 10
-_FEW_DISTINCT = 100
+# A whole file may be repeated many times. So among this many distinct rows or more, a common row
+# must also occur this many times as often as the median repeated row.
+_MANY_DISTINCT, _TIMES_USUAL = 100, 5
+# A row could recur if chance would be expected to make more than this many of it.
+_EXPECTED_REPEATS = 0.05
+# If more than this share of the repeated rows could recur, all repeats are put down to chance.
+_BY_CHANCE = 1 / 3
 # Copies may chain groups together. Beyond this share in one chain, the groups alone count.
 _LONGEST_CHAIN = 0.1
 
@@ -24,6 +30,7 @@ def units_of(training: Training) -> IntArray:
         return groups
     from scipy.sparse import coo_array, csgraph
 
+    # Each row links its group to its set of copies, in a graph that has a node for each of both.
     size = 2 * len(copies)
     links = coo_array((np.ones(len(copies)), (groups, len(copies) + copies)), (size, size))
     chains = pd.factorize(csgraph.connected_components(links, directed=False)[1][groups])[0]
@@ -38,9 +45,9 @@ def copies_of(rows: Rows) -> IntArray:
     own, equal = np.arange(len(rows)), pd.factorize(row_keys(rows.part_keys(), rows.lengths()))[0]
     firsts, counts = np.unique(equal, return_index=True, return_counts=True)[1:]
     repeated = counts > 1
-    if not repeated.any() or _could_recur(rows.take(firsts))[repeated].mean() > 1 / 3:
+    if not repeated.any() or _could_recur(rows.take(firsts))[repeated].mean() > _BY_CHANCE:
         return own
-    usual = 5 * np.median(counts[repeated]) if len(counts) >= _FEW_DISTINCT else 0
+    usual = _TIMES_USUAL * np.median(counts[repeated]) if len(counts) >= _MANY_DISTINCT else 0
     common = counts > max(_COMMON, usual)
     return pd.factorize(np.where(common[equal], len(counts) + own, equal))[0]
 
@@ -55,7 +62,7 @@ def _could_recur(distinct: Rows) -> BoolArray:
     # A row without one of its parts may equal another such rest, or a whole shorter row.
     near = _others(np.concatenate([wholes[owners] - parts, wholes]))[: len(parts)]
     expected = np.bincount(owners, near * _others(parts), len(lengths)) / len(lengths)
-    return np.asarray(expected > 0.05)
+    return np.asarray(expected > _EXPECTED_REPEATS)
 
 
 def _others(keys: Keys) -> IntArray:

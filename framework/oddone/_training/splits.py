@@ -67,7 +67,9 @@ class Splitter:
             if np.count_nonzero(~self.anomalous[train]) >= MIN_NORMAL_ROWS and len(held_out):
                 splits.append(Split(train, held_out))
         normal = sum(np.count_nonzero(~self.anomalous[split.held_out]) for split in splits)
-        return splits if normal >= max(2, (holdout or _LATER_SHARE) * len(rows) / 5) else []
+        # Later rows that repeat earlier units were dropped. Under a fifth is too few to trust.
+        intended = (holdout or _LATER_SHARE) * len(rows)
+        return splits if normal >= max(2, intended / 5) else []
 
     def shuffled(self, rows: IntArray, folds: int, seed: int) -> list[Split]:
         from sklearn.model_selection import StratifiedKFold

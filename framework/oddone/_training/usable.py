@@ -19,10 +19,8 @@ def usable_rows(training: Training, dirty: bool, context: Context) -> tuple[IntA
     broken, normal = rows.broken(), np.flatnonzero(~anomalous & own)
     parts = np.full(len(rows), NO_PART)
     parts[normal] = training.schema.gross(rows.take(normal), dirty)
-    usable, gross = (
-        np.flatnonzero(own & ~broken & (parts == NO_PART)),
-        np.flatnonzero(parts != NO_PART),
-    )
+    usable = np.flatnonzero(own & ~broken & (parts == NO_PART))
+    gross = np.flatnonzero(parts != NO_PART)
     _require_normal_rows(anomalous, usable)
     if broken.any():
         context.note(
@@ -30,13 +28,10 @@ def usable_rows(training: Training, dirty: bool, context: Context) -> tuple[IntA
             f"the first being row {broken.argmax() + 1}."
         )
     if len(gross) and not dirty:
-        cells = [
-            training.schema.spell(rows.take(np.array([row])))[parts[row]]
-            for row in gross[:_ROWS_NAMED]
-        ]
-        named = [
-            f"row {row + 1} ({' = '.join(cell)})" for row, cell in zip(gross, cells, strict=False)
-        ]
+        named = []
+        for row in gross[:_ROWS_NAMED]:
+            cell = training.schema.spell(rows.take(np.array([row])))[parts[row]]
+            named.append(f"row {row + 1} ({' = '.join(cell)})")
         more = f" and {len(gross) - len(named):,} more" if len(gross) > len(named) else ""
         context.note(
             "Values far beyond the rest of their column would have hidden others, so their rows "

@@ -6,14 +6,17 @@ import numpy as np
 
 from oddone._files.options import Role
 from oddone._rows.table.names import Name
-from oddone._rows.table.survey import Survey, steady
+from oddone._rows.table.survey import HUGE, Survey, steady
 from oddone.contracts import FloatArray
 
 ENOUGH = 10
 """Fewer values than this may well be all different by chance."""
 # A value that recurs on more lines than this, in the mean, is no document's number.
 _DOCUMENT_LINES = 100
+# Values recur if there are at least this many cells for each. Fewer repeats may be slips.
+_RECURRING = 1.05
 _ZERO_PADDED = re.compile(r"\s*0\d+\s*")
+# Letters and at least three digits, perhaps in joined parts, as in 85123A or INV-001.
 _LETTERED = re.compile(r"(?=(?:\D*\d){3})[A-Za-z0-9]+(?:[-/_][A-Za-z0-9]+)*")
 
 
@@ -28,7 +31,8 @@ def are_codes(name: Name, survey: Survey) -> bool:
         if not numeric
     )
     # A code such as 12E34 reads as a huge number, and one such as 0417- as a negative one.
-    if np.mean((seen >= 0) & (seen < 1e30) & (np.floor(seen) == seen)) < (0.99 if lettered else 1):
+    plain = (seen >= 0) & (seen < HUGE) & (np.floor(seen) == seen)
+    if plain.mean() < (0.99 if lettered else 1):
         return False
     widths = {len(text.strip()) for text in survey.texts if text.strip().isdecimal()}
     if name.code or (len(widths) == 1 and any(map(_ZERO_PADDED.fullmatch, survey.texts))):
@@ -43,9 +47,12 @@ def are_codes(name: Name, survey: Survey) -> bool:
 def _arbitrary(seen: FloatArray, count: int) -> bool:
     """Whether long numbers of one width recur, though they are neither round nor close together."""
     widths = np.bincount(np.log10(np.maximum(seen, 1)).astype(int) + 1)
-    even = widths.argmax() >= 5 and widths.max() >= 0.95 * len(seen)
-    recur = 3 <= count <= len(seen) / 5 and np.median(np.diff(np.unique(seen))) > 20
-    return bool(even and recur and np.mean(np.unique(seen) % 5 == 0) < 0.6)
+    one_long_width = widths.argmax() >= 5 and widths.max() >= 0.95 * len(seen)
+    if not (one_long_width and 3 <= count <= len(seen) / 5):
+        return False
+    distinct = np.unique(seen)
+    far_apart, mostly_round = np.median(np.diff(distinct)) > 20, np.mean(distinct % 5 == 0) >= 0.6
+    return bool(far_apart and not mostly_round)
 
 
 def role_of_codes(name: Name, survey: Survey) -> Role:
@@ -53,25 +60,24 @@ def role_of_codes(name: Name, survey: Survey) -> Role:
     if is_group(name, survey):
         return "group"
     unique = count >= max(2, 0.9 * filled) and filled > survey.rows / 2
-    return (
-        "identifier"
-        if unique and (filled >= ENOUGH or name.identifies or not name.code)
-        else "category"
-    )
+    if unique and (filled >= ENOUGH or name.identifies or not name.code):
+        return "identifier"
+    return "category"
 
 
 def is_group(name: Name, survey: Survey) -> bool:
     """Whether the values number documents, each of which has a few lines."""
     count, filled = len(survey.texts), survey.filled
-    if count < ENOUGH or not 1.05 * count <= filled <= _DOCUMENT_LINES * count:
+    if count < ENOUGH or not _RECURRING * count <= filled <= _DOCUMENT_LINES * count:
         return False
     if name.document:
         return True
     # Under any other name, documents show by being numbered as they come, their lines together.
     starts = survey.order[np.flatnonzero(np.diff(survey.order, prepend=-1))]
-    texts = np.array([f"{len(text):03}{text}" for text in survey.texts])
+    # Shorter texts rank first, so that A9 comes before A10.
+    ranks = np.argsort(np.argsort([f"{len(text):03}{text}" for text in survey.texts]))
     numbered = all(re.search(r"\d", text) for text in survey.sample)
-    running = len(starts) <= 1.05 * count and steady(np.argsort(np.argsort(texts))[starts])
+    running = len(starts) <= _RECURRING * count and steady(ranks[starts])
     return numbered and running and filled <= ENOUGH * count and not (name.thing or name.quantity)
 
 
@@ -81,8 +87,9 @@ def are_row_numbers(name: Name, survey: Survey) -> bool:
     if not survey.whole or len(seen) < max(2, 0.9 * survey.rows) or not survey.numeric.all():
         return False
     repeats, span = len(seen) - count, np.ptp(seen) + 1
-    # Measurements this close together would repeat about count^2 / (2 span) times.
-    if count**2 / (2 * span) > 20 + 10 * repeats:
+    # Measurements this close together would repeat by chance, as birthdays do.
+    expected_repeats = count**2 / (2 * span)
+    if expected_repeats > 20 + 10 * repeats:
         return True
     running = span == count and (count >= ENOUGH or (count > 4 and (np.diff(seen) == 1).all()))
     return not repeats and bool(running or name.serial)

@@ -10,12 +10,21 @@ from oddone._rows.conditions import RARE, Bits, Conditions, rarest_under, to_bit
 from oddone._rows.ranking import usual_range
 from oddone._rows.table.bins import wide_gaps
 from oddone._rows.table.column import Column
-from oddone._rows.table.levels import FIRST_LEVEL, Span, finite, level_names, levels, readings_of
+from oddone._rows.table.levels import (
+    FIRST_LEVEL,
+    Reading,
+    Span,
+    finite,
+    level_names,
+    levels,
+    readings_of,
+)
 from oddone._rows.table.rows import UNSEEN, differs
 from oddone._rows.table.words import show
 from oddone._text import joined, short
 from oddone.contracts import BoolArray, FloatArray, IntArray
 
+# The quantiles that cut a number into eight bands, each of which can be a condition.
 _BANDS = np.linspace(0, 1, 9)[1:-1]
 # The rows near a number are this share of all, but no fewer than so many.
 _NEAR_SHARE, _NEAR_ROWS = 0.02, 20
@@ -53,9 +62,8 @@ class ColumnFacts:
         if self.column.role == "number":
             # Three digits of the range's width, so that 2001 to 2019 does not read 2000 to 2020.
             digits = 2 - math.floor(math.log10(high - low)) if 0 < high - low < math.inf else 12
-            digits = (
-                max(digits, 1 - math.floor(math.log10(low))) if 0 < low < 1e-3 * high else digits
-            )
+            if 0 < low < 1e-3 * high:  # A tiny low end keeps two digits, or it would read 0.
+                digits = max(digits, 1 - math.floor(math.log10(low)))
             low, high = round(low, max(digits, 0)), round(high, max(digits, 0))
         return " to ".join(dict.fromkeys([show(self.column, low), show(self.column, high)]))
 
@@ -63,7 +71,7 @@ class ColumnFacts:
         """The normal rows that have this category, or a number in its band, and words for that."""
         exact = self.column.role == "category" or math.isnan(value)
         key = value if exact else float(self._band(value))
-        key = -math.inf if math.isnan(key) else key
+        key = -math.inf if math.isnan(key) else key  # NaN would never be found again as a key.
         if key not in self._sets:
             mask = ~differs(self.values, value) if exact else self._band(self.values) == key
             band = self.values[mask]
@@ -77,8 +85,7 @@ class ColumnFacts:
         """Like `alike`, but for a number the few rows that lie closest to it."""
         if self.column.role == "date" and math.isfinite(value):
             reading = readings_of(self.column)[-1]
-            own = levels(np.array([value]), reading)[0]
-            name = level_names(self.column, reading)[own - FIRST_LEVEL]
+            own, name = self._level(value, reading)
             return levels(self.values, reading) == own, f"{self.column.name} = {name}"
         if self.column.role == "category" or not (math.isfinite(value) and len(self.numbers)):
             bits, words = self.alike(value)
@@ -141,14 +148,17 @@ class ColumnFacts:
         """The normal rows with this date's weekday or hour, whichever is odder, in words too."""
         found = []
         for reading in readings_of(self.column):
-            seen, own = levels(self.values, reading), levels(np.array([value]), reading)[0]
-            name = level_names(self.column, reading)[own - FIRST_LEVEL]
+            seen = levels(self.values, reading)
+            own, name = self._level(value, reading)
             words = {"weekday": f", a {name},", "hour": f", in the hour from {name[:5]},"}
-            usual = np.median(np.bincount(seen)[seen])
-            found.append(
-                (np.sum(seen == own) / usual, to_bits(seen == own), words.get(reading, ""))
-            )
+            same, usual = seen == own, np.median(np.bincount(seen)[seen])
+            found.append((same.sum() / usual, to_bits(same), words.get(reading, "")))
         return min(found, key=lambda one: one[0])[1:]
+
+    def _level(self, value: float, reading: Reading) -> tuple[int, str]:
+        """A date's level under one reading, such as its weekday, and that level's name."""
+        level = int(levels(np.array([value]), reading)[0])
+        return level, level_names(self.column, reading)[level - FIRST_LEVEL]
 
     def _band(self, values: FloatArray | float) -> FloatArray:
         # An edge is a band of its own, since many rows may sit on it.

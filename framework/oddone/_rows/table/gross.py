@@ -15,7 +15,8 @@ _FEWEST_ROWS = 6
 _STEADY_ROWS = 20
 # A code such as -999 may fill this share of a column, and still be no measurement.
 _SENTINEL_SHARE = 0.05
-_FEWEST_FOR_A_CUSTOM = 10
+# Fewer far values than this may share a category by chance.
+_FEWEST_FOR_A_CATEGORY = 10
 
 
 @frozen
@@ -48,7 +49,7 @@ def gross_cells(columns: Sequence[Column], focus: Focus, rows: Cells, dirty: boo
             kept = np.flatnonzero(rest & np.isfinite(rows.values[:, place]))
             if len(kept) >= _FEWEST_ROWS:
                 far = kept[_beyond_a_gap(np.abs(_from_median(rows.values[kept, place])), rule)]
-                if not any(_is_custom_of_a_level(column, far) for column in categories):
+                if not any(_usual_for_a_category(column, far) for column in categories):
                     found[far] = place
         # In a wide, heavy-tailed table most rows have some far cell, and then none is special.
         if np.count_nonzero(found != gross) <= max(1, len(rows) // 10):
@@ -58,7 +59,7 @@ def gross_cells(columns: Sequence[Column], focus: Focus, rows: Cells, dirty: boo
     if dirty and len(numbers) > 1 and len(rest) >= _STEADY_ROWS:
         deviations = _deviations(rows.values[np.ix_(rest, numbers)])
         far = np.flatnonzero(_beyond_a_gap(np.linalg.norm(deviations, axis=1), _IN_ALL_COLUMNS))
-        if not any(_is_custom_of_a_level(column, rest[far]) for column in categories):
+        if not any(_usual_for_a_category(column, rest[far]) for column in categories):
             gross[rest[far]] = numbers[deviations[far].argmax(axis=1)]
     return gross
 
@@ -72,7 +73,7 @@ def _deviations(values: FloatArray) -> FloatArray:
 
 
 def _from_median(values: FloatArray) -> FloatArray:
-    values = values.clip(-1e150, 1e150)
+    values = values.clip(-1e150, 1e150)  # Keeps their squares finite.
     return np.asarray(values - np.nanmedian(values, axis=0))
 
 
@@ -87,13 +88,14 @@ def _beyond_a_gap(distances: FloatArray, rule: _Rule) -> BoolArray:
     gaps &= ~flag
     repeats = np.count_nonzero(ranked == ranked[-1])
     sentinels = repeats if repeats <= _SENTINEL_SHARE * len(distances) else 0
-    gaps[: -max(1, sentinels, int(rule.share * len(distances)))] = False
+    most_gross = max(1, sentinels, int(rule.share * len(distances)))
+    gaps[:-most_gross] = False
     return np.asarray(distances > (ranked[gaps.argmax()] if gaps.any() else np.inf))
 
 
-def _is_custom_of_a_level(levels: FloatArray, far: IntArray) -> bool:
+def _usual_for_a_category(levels: FloatArray, far: IntArray) -> bool:
     """Whether far values are simply what one category has, as with one state's allowance."""
-    if len(far) < _FEWEST_FOR_A_CUSTOM:
+    if len(far) < _FEWEST_FOR_A_CATEGORY:
         return False
     kinds, counts = np.unique(levels[far], return_counts=True)
     level_rows = np.count_nonzero(levels == kinds[counts.argmax()])

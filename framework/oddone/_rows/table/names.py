@@ -13,6 +13,7 @@ _DOCUMENTS = (
     "shipment|ticket|trans|transaction|txn|voucher"
 )
 _NUMBER = r"#|no|nr|nbr|num|number|key|ref|serial"
+_DATE_PARTS = {"year": "year|yr|yyyy", "month": "month|mon|mm", "day": "day|dd"}
 _QUANTITIES = (
     "age|amount|amt|balance|bytes|cost|count|distance|duration|fee|income|length|paid|per|"
     "population|price|qty|quantity|rate|revenue|salary|sales|size|sum|total|value|volume|weight"
@@ -72,11 +73,7 @@ class Name:
     def date_part(self) -> tuple[str, str] | None:
         """Which part of a date it names, and the rest of the name, which says of which date."""
         name = " ".join(self.words).replace("day of month", "day")
-        for part, pattern in {
-            "year": "year|yr|yyyy",
-            "month": "month|mon|mm",
-            "day": "day|dd",
-        }.items():
+        for part, pattern in _DATE_PARTS.items():
             rest, found = re.subn(rf"\b({pattern})\b", "", name)
             if found:
                 return part, " ".join(rest.split())

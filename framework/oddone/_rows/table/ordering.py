@@ -26,11 +26,11 @@ def _off(table: Grid, option: str | bool | None) -> bool:
     return option is False
 
 
-def named_place(table: Grid, option: str | bool | None, key: str) -> int | None:
+def named_place(table: Grid, option: str | bool | None, setting: str) -> int | None:
     """The column that `data.group` or `data.time` names, if it names one."""
-    return (
-        table.place_of(option, key) if isinstance(option, str) and not _off(table, option) else None
-    )
+    if isinstance(option, str) and not _off(table, option):
+        return table.place_of(option, setting)
+    return None
 
 
 def order_of(

@@ -11,10 +11,11 @@ from oddone.contracts import FloatArray
 
 # More knots follow the distribution more closely, and make a larger model file.
 _KNOTS = 256
-_RANK_SHARE = 0.7
-_BEND = 3.0
+# See `Ranks.share` and `Ranks.bend`. Each model saves them, so a change here keeps its scores.
+_RANK_SHARE, _BEND = 0.7, 3.0
 # The two normal scores at which a tail is measured: far enough to be the tail, yet not a few rows.
 _INNER, _OUTER = 1.0, 2.0
+# Both divide a value's distance past the range, so a short tail must not bring them near 0.
 _LEAST_WIDENING, _LEAST_STEP = 0.05, 0.1
 
 
@@ -30,7 +31,7 @@ class Ranks:
     share: float
     """The normal score's share. The rest is the deviation, so that a wide gap stays wide."""
     bend: float
-    """Beyond about this many deviations, that counts by its logarithm."""
+    """Beyond about this many deviations, the deviation counts by its logarithm."""
 
     @classmethod
     def of(cls, z: FloatArray) -> Self:

@@ -48,30 +48,25 @@ class Blame:
             return Finding(clause, Edits.join([]))
         clauses = {first: clause}
         for part in self._also_odd():
-            if (
-                part not in clauses
-                and len(clauses) < _MOST_CLAUSES
-                and (more := self._evidence(part))
-            ):
+            if len(clauses) == _MOST_CLAUSES:
+                break
+            if part not in clauses and (more := self._evidence(part)):
                 clauses[part] = more
         parts = list(clauses)
         edits = Edits.of(0, parts, list(map(self._better, parts)))
         return Finding("; ".join(clauses.values()), edits, self._group(first, clause))
 
     def _group(self, part: int, clause: str) -> str:
+        """The clause without its figures, which like alarms share."""
         name = self.normal.columns[part].name
-        if math.isnan(self.row.values[0, part]):
+        if math.isnan(self._values[part]):
             return f"{name} is blank"
         gist = _GIST.match(clause.removeprefix(self._cell(part)))
         return name + (gist[0] if gist else " does not fit the rest of its row")
 
     def _lead(self) -> tuple[int | None, str]:
         """The cell that opens the reason, and its clause."""
-        values, edits = self.row.values[0], self.clues.edits
-        leads = [
-            *np.flatnonzero(np.isinf(values)).tolist(),
-            *edits.part[: self.clues.leads].tolist(),
-        ]
+        leads = [*self._unreadable, *self.clues.edits.part[: self.clues.leads].tolist()]
         if leads and not self.clues.by_share and not self._alone(leads[0]):
             # Two extremes that go together, such as both delays of a flight, gain little from
             # changing either one, so rescoring would blame a bystander.
@@ -96,15 +91,19 @@ class Blame:
     def _also_odd(self) -> list[int]:
         """The cells that look wrong to a judge of cells, and those beyond all that was seen."""
         if (judged := self.clues.judged) is not None:
-            suspects = np.flatnonzero(judged.suspect[0] | np.isinf(self.row.values[0]))
+            suspects = np.flatnonzero(judged.suspect[0] | np.isinf(self._values))
             return list(suspects[np.argsort(judged.p_values[0, suspects], kind="stable")].tolist())
-        parts = dict.fromkeys(
-            [
-                *self.clues.edits.part.tolist(),
-                *np.flatnonzero(np.isinf(self.row.values[0])).tolist(),
-            ]
-        )
-        return [part for part in parts if self.normal[part].unheard_of(self.row.values[0, part])]
+        parts = dict.fromkeys([*self.clues.edits.part.tolist(), *self._unreadable])
+        return [part for part in parts if self.normal[part].unheard_of(self._values[part])]
+
+    @property
+    def _values(self) -> FloatArray:
+        return np.asarray(self.row.values[0])
+
+    @property
+    def _unreadable(self) -> list[int]:
+        """The cells that hold an infinity or a stray word."""
+        return list(np.flatnonzero(np.isinf(self._values)).tolist())
 
     @property
     def _judged(self) -> list[int]:
@@ -112,7 +111,7 @@ class Blame:
 
     def _beyond(self, part: int) -> float:
         """How far a number lies outside its usual range, in widths of that range."""
-        facts, value = self.normal[part], self.row.values[0, part]
+        facts, value = self.normal[part], self._values[part]
         if facts.column.role != "number" or not len(facts.numbers):
             return 0.0
         low, high = facts.usual
@@ -137,31 +136,29 @@ class Blame:
         return [int(judged.given[0, part])] if judged and judged.given[0, part] >= 0 else []
 
     def _text(self, part: int) -> str:
-        column, value = self.normal.columns[part], self.row.values[0, part]
+        column, value = self.normal.columns[part], self._values[part]
         return short(self.row.word(0, part) or show(column, value))
 
     def _cell(self, part: int) -> str:
-        blank = math.isnan(self.row.values[0, part])
-        return (
-            f"{self.normal.columns[part].name} {'is blank' if blank else f'= {self._text(part)}'}"
-        )
+        name, blank = self.normal.columns[part].name, math.isnan(self._values[part])
+        return f"{name} is blank" if blank else f"{name} = {self._text(part)}"
 
     def _evidence(self, part: int) -> str | None:
-        if math.isinf(self.row.values[0, part]) or (self._is_far(part) and not self.focus.within):
+        if math.isinf(self._values[part]) or (self._is_far(part) and not self.focus.within):
             return self._alone(part)
         return self._in_context(part) or self._alone(part) or self._in_company(part)
 
     def _alone(self, part: int) -> str | None:
         """What is wrong with a value, whatever the rest of the row."""
-        facts, value, cell = self.normal[part], self.row.values[0, part], self._cell(part)
+        facts, value, cell = self.normal[part], self._values[part], self._cell(part)
         role = facts.column.role
         if math.isinf(value):
             infinite = self._text(part).lower().lstrip("+-").startswith("inf")
             return f"{cell} is not a {'finite ' * infinite}{role}"
+        if role == "category" and value == UNSEEN:
+            return f"{cell} was never seen in training{self._offer(part)}"
         if role == "category" or math.isnan(value):
-            return (
-                f"{cell} was never seen in training{self._offer(part)}" if value == UNSEEN else None
-            )
+            return None
         if not len(facts.numbers):
             return f"{cell} is filled in, where normal rows are blank"
         if role == "date" and facts.span.low <= value <= facts.span.high:
@@ -181,7 +178,7 @@ class Blame:
         return f" (perhaps {better})" if alike else ""
 
     def _outside(self, part: int, others: FloatArray) -> str | None:
-        facts, value = self.normal[part], self.row.values[0, part]
+        facts, value = self.normal[part], self._values[part]
         low, high = facts.usual if others is facts.numbers else usual_range(others)
         if (gap := max(low - value, value - high)) <= 0:
             return None
@@ -191,7 +188,7 @@ class Blame:
 
     def _in_context(self, part: int) -> str | None:
         """What is usual among the rows that share the cells within which this one was judged."""
-        values, column = self.row.values[0], self.normal.columns[part]
+        values, column = self._values, self.normal.columns[part]
         if not (given := self._given(part)) or column.role == "date":
             return None
         masks, words = zip(*(self.whole[j].near(values[j]) for j in given), strict=True)
@@ -210,18 +207,14 @@ class Blame:
         if 2 * count <= len(others) or len(same) >= count:
             return None
         share = f"{usual} in {count:,} of {counted(len(there), rows)}"
-        if (
-            len(same)
-            or values[part] == UNSEEN
-            or math.isnan(values[part])
-            or not self.whole.complete
-        ):
-            return f"{self._cell(part)}, where {context} has {share}"
-        return f"{self._cell(part)} never occurs with {context}, which has {share}"
+        known = values[part] != UNSEEN and not math.isnan(values[part])
+        if known and self.whole.complete and not len(same):
+            return f"{self._cell(part)} never occurs with {context}, which has {share}"
+        return f"{self._cell(part)}, where {context} has {share}"
 
     def _in_company(self, part: int) -> str | None:
         """Searches for the other cells beside which this one is rare."""
-        facts, row, cell = self.normal[part], self.row.values[0], self._cell(part)
+        facts, row, cell = self.normal[part], self._values, self._cell(part)
         value, role = row[part], facts.column.role
         if role == "number" and not math.isnan(value):
             return self._number_in_company(part)
@@ -233,12 +226,13 @@ class Blame:
         found, company = self.normal.conditions(row, part, target)
         if not (found.rare and (company or role == "date" or facts.is_rare(found.hits))):
             return None
-        cell += ", which" * math.isnan(value)
+        if math.isnan(value):
+            cell += ", which"
         rare = rarity(found, company and f"with {company}", self.normal.complete, "rows")
         return f"{cell} {rare}{self._offer(part)}"
 
     def _number_in_company(self, part: int) -> str | None:
-        facts, row = self.normal[part], self.row.values[0]
+        facts, row = self.normal[part], self._values
         value, values = row[part], facts.values
         if gap := facts.gap_around(value):
             return f"{self._cell(part)} lies in a gap: no normal row is between {gap}"

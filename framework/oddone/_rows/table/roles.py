@@ -23,6 +23,11 @@ from oddone.contracts import InputError
 
 # Stray words in this share of the rows would use up a 1% false-alarm rate.
 _MANY_STRAYS = 0.005
+_WHY_LEFT_OUT = {
+    "group": "groups the lines of a document, so it is copied to the output and",
+    "identifier": "identifies rows, so it is copied to the output and",
+    "ignored": "is free text, so it is",
+}
 
 
 def infer_columns(
@@ -55,17 +60,11 @@ def infer_columns(
         if not meant:
             raise _nothing_left(table, left_out, numeric)
     for place in left_out:
-        why = {
-            "group": "groups the lines of a document, so it is copied to the output and",
-            "identifier": "identifies rows, so it is copied to the output and",
-            "ignored": "is free text, so it is",
-        }[columns[place].role]
-        keep = setting(
-            table.names[place],
-            "number" if numeric[place] and columns[place].role != "group" else "category",
-        )
+        name, role = table.names[place], columns[place].role
+        keep = setting(name, "number" if numeric[place] and role != "group" else "category")
         table.request.context.note(
-            f"Column {quoted(table.names[place])} {why} left out of the model; {keep} keeps it in."
+            f"Column {quoted(name)} {_WHY_LEFT_OUT[role]} left out of the model; "
+            f"{keep} keeps it in."
         )
     return tuple(columns)
 
@@ -180,15 +179,10 @@ def _measured(table: Grid, column: Column, survey: Survey) -> Column:
     if words:
         how = f"has {listed(words, 3)} among its {column.role}s, so often that it counts as a blank"
         _say(table, column, how, "category")
-    if (strays := int(survey.counts[~fitting & ~usual].sum())) >= max(
-        3, _MANY_STRAYS * survey.rows
-    ):
-        _say(
-            table,
-            column,
-            f"has {strays:,} stray words, each of which makes its row odd",
-            "category",
-        )
+    strays = int(survey.counts[~fitting & ~usual].sum())
+    if strays >= max(3, _MANY_STRAYS * survey.rows):
+        how = f"has {strays:,} stray words, each of which makes its row odd"
+        _say(table, column, how, "category")
     return evolve(column, blanks=tuple(sorted(set(map(key, words)))))
 
 
@@ -200,15 +194,12 @@ def _categories(table: Grid, name: str, survey: Survey) -> tuple[str, ...]:
     spellings = usual_spellings(texts, [*survey.counts.tolist(), *survey.doubtful.values()], same)
     if others := [text for text in map(tidy, texts) if spellings[same(text)] != text]:
         usual = spellings[same(others[0])]
-        note(
-            f"In column {quoted(name)}, {quoted(others[0])} is read as {quoted(usual)}"
-            + (f", and {len(others) - 1:,} more spellings likewise" if others[1:] else "")
-            + (
-                "; --set data.match_case=true parts them."
-                if usual.lower() == others[0].lower()
-                else "."
-            )
-        )
+        text = f"In column {quoted(name)}, {quoted(others[0])} is read as {quoted(usual)}"
+        if len(others) > 1:
+            text += f", and {len(others) - 1:,} more spellings likewise"
+        if usual.lower() == others[0].lower():
+            text += "; --set data.match_case=true parts them"
+        note(f"{text}.")
     if "NA" in survey.doubtful:
         note(
             f"In column {quoted(name)}, 'NA' is kept as a category; "

@@ -8,9 +8,11 @@ from attrs import frozen
 from oddone._saved import saved
 from oddone.contracts import FloatArray
 
+# The relative error of a float32, and of a float64 after some arithmetic.
 _SINGLE, _DOUBLE = 2.0**-23, 1e-13
 # More steps cover more of a column's repeated values, and take longer to look up.
 _STEPS = 32
+# With no more values than this, a column's whole range may be only rounding.
 _FEW_VALUES = 8
 
 
@@ -34,6 +36,7 @@ class Rounding:
         # A sum that should be 0 misses it by the last bits of the column's usual size.
         least = _DOUBLE * np.sort(np.abs(seen))[len(seen) // 2]
         slacks = np.minimum(np.maximum(_SINGLE * np.abs(candidates), least), most)
+        # Of two steps within a slack of each other, only the commoner is kept.
         shadowed = np.tril(np.abs(candidates[:, None] - candidates) <= slacks, -1).any(axis=1)
         kept = np.flatnonzero(~shadowed)[np.argsort(candidates[~shadowed])]
         return cls(tuple(candidates[kept].tolist()), tuple(slacks[kept].tolist()))

@@ -13,8 +13,16 @@ from oddone._files.source import Grid
 from oddone._files.spelling import DOUBTFUL_BLANKS, as_text, distinct, key
 from oddone.contracts import BoolArray, FloatArray, IntArray
 
+HUGE = 1e30
+"""A number of this size or more is no code or count, though as a float it is always whole."""
+# How many distinct values are looked at where a pattern is sought. More are surer, and slower.
 _SAMPLE = 1_000
+# A column of numbers or dates may have stray words in this share of its cells.
 _STRAY_SHARE = 0.05
+# Beside this many distinct measurements, this many of the commonest words count as no strays.
+_MANY_MEASUREMENTS, _COMMONEST_WORDS = 20, 10
+# Values are steady if the steps one way outnumber those back by this share of all steps.
+_STEADY_LEAD = 0.6
 # A word this frequent among measurements is a state of the column, such as "pending", and no slip.
 _USUAL_WORD_SHARE, _USUAL_WORD_ROWS = 0.005, 5
 
@@ -76,7 +84,7 @@ class Survey:
     def whole(self) -> bool:
         """Whether its numbers are all whole, and have no unit."""
         seen = self.numbers[self.numeric]
-        return not self.unit and bool((np.abs(seen) < 1e30).all() and not (seen % 1).any())
+        return not self.unit and bool((np.abs(seen) < HUGE).all() and not (seen % 1).any())
 
     def usual_words(self, fitting: BoolArray) -> BoolArray:
         """Which of the values that do not fit are frequent."""
@@ -87,8 +95,8 @@ class Survey:
         stray = self.counts[~fitting].sum()
         allowed = max(1, self.filled * _STRAY_SHARE)
         # A word such as "<0.1" may be frequent among measurements; "5more" beside 2, 3, 4 is not.
-        if fitting.sum() > 20:
-            commonest = np.sort(self.counts[~fitting])[::-1][:10].sum()
+        if fitting.sum() > _MANY_MEASUREMENTS:
+            commonest = np.sort(self.counts[~fitting])[::-1][:_COMMONEST_WORDS].sum()
             allowed += min(commonest, self.filled / 4)
         return bool(stray <= allowed and stray < self.filled / 2)
 
@@ -96,4 +104,4 @@ class Survey:
 def steady(values: FloatArray | IntArray) -> bool:
     """Whether values mostly move one way down the file, as times and running numbers do."""
     steps = np.sign(np.diff(values))
-    return bool(steps.any() and abs(steps.sum()) >= 0.6 * np.count_nonzero(steps))
+    return bool(steps.any() and abs(steps.sum()) >= _STEADY_LEAD * np.count_nonzero(steps))

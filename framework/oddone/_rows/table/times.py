@@ -11,11 +11,17 @@ from oddone._rows.table.names import Name
 from oddone._rows.table.survey import Survey
 from oddone.contracts import FloatArray
 
-# Seconds since 1970 from 2001 to 2033. Most other ten-digit numbers lie outside.
-_EPOCH_DAYS = (11_574, 23_148)
+# The days since 1970 in which each kind of number is taken for a date.
+_EPOCH_DAYS = (11_574, 23_148)  # From 2001 to 2033: the ten-digit seconds that start with 1.
 _CALENDAR_DAYS = (-25_567, 47_482)  # From 1900 to 2100.
 _SPREADSHEET_DAYS = (3_652, 29_220)  # From 1980 to 2050.
 _PART_RANGES = {"year": (1900, 2100), "month": (1, 12), "day": (1, 31)}
+# The share of a column that must be valid as dates. The rest may be slips or sentinels.
+_VALID_SHARE = 0.98
+# From about an hour to ten years, in days.
+_SHORTEST_SPAN, _LONGEST_SPAN = 0.04, 3_660
+# Dates that are all this many days apart are monthly, even if moved off a weekend.
+_MONTHLY_GAP = 26
 # Folds that run forward learn from half of the span, which must still hold every weekday.
 _WEEKDAY_SPAN = 13
 
@@ -29,15 +35,16 @@ def date_unit(name: Name, seen: FloatArray, stated: bool) -> str | None:
 
     def within(unit: str, days: tuple[int, int]) -> bool:
         found = dates.from_numbers(seen, unit)
-        return bool(np.mean((days[0] <= found) & (found <= days[1])) >= 0.98)
+        return bool(np.mean((days[0] <= found) & (found <= days[1])) >= _VALID_SHARE)
 
     for unit in ("yyyymmdd", "yyyymm"):
         if (named or len(values) > 2) and within(unit, _CALENDAR_DAYS):
             return unit
+    # Unlike running numbers, times leave gaps; unlike amounts, they stay within a few years.
+    span = np.ptp(values)
+    gapped = len(values) > 2 and span > 2 * len(values)
     for unit, per_day in dates.PER_DAY.items():
-        # Unlike running numbers, times leave gaps; unlike amounts, they stay within a few years.
-        days = np.ptp(values) / per_day
-        timelike = len(values) > 2 and np.ptp(values) > 2 * len(values) and 0.04 < days < 3_660
+        timelike = gapped and _SHORTEST_SPAN < span / per_day < _LONGEST_SPAN
         if (named or timelike) and within(unit, _EPOCH_DAYS):
             return unit
     if (stated or "date" in name.words) and within("spreadsheet", _SPREADSHEET_DAYS):
@@ -58,10 +65,8 @@ def split_dates(surveys: Mapping[str, Survey]) -> list[Column]:
         part, date = Name(name).date_part() or ("", "")
         values = part_numbers(survey.texts, part)[survey.order]
         low, high = _PART_RANGES[part]
-        if (
-            len(values)
-            and np.mean((low <= values) & (values <= high) & (np.floor(values) == values)) >= 0.98
-        ):
+        valid = (low <= values) & (values <= high) & (np.floor(values) == values)
+        if len(values) and valid.mean() >= _VALID_SHARE:
             by_date[date][part] = name, values
     columns = []
     for date, parts in by_date.items():
@@ -84,7 +89,7 @@ def cycles_of(days: FloatArray, has_year: bool) -> tuple[Cycle, ...]:
     days = days[np.isfinite(days)]
     calendar = np.unique(np.floor(days))
     # The first or last days of months fall on any weekday.
-    daily = len(calendar) > 1 and np.diff(calendar).min() < 26
+    daily = len(calendar) > 1 and np.diff(calendar).min() < _MONTHLY_GAP
     weekday = has_year and daily and np.ptp(calendar) >= _WEEKDAY_SPAN
     found: dict[Cycle, bool] = {"weekday": weekday, "hour": bool((days % 1).any())}
     return tuple(cycle for cycle, recurs in found.items() if recurs)
