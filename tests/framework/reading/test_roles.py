@@ -36,6 +36,7 @@ CASES = {
         "category",
     ),
     "a count of things": ("num_cards", RNG.integers(1, 400, N), "number"),
+    "a name that only ends like a code's": ("iphone", RNG.integers(90, size=N), "number"),
     "a rank": ("education-num", RNG.integers(1, 17, N), "number"),
     "round salaries": ("x", RNG.choice([35000, 42500, 61000, 90000], N), "number"),
     "prices in cents": ("price", RNG.choice([12999, 24999, 39999], N), "number"),

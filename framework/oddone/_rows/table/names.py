@@ -13,6 +13,7 @@ _DOCUMENTS = (
     "shipment|ticket|trans|transaction|txn|voucher"
 )
 _NUMBER = r"#|no|nr|nbr|num|number|key|ref|serial"
+_CODES = "(zip|post|bar|area)?code|cd|ean|isbn|mcc|sku|upc"
 _DATE_PARTS = {"year": "year|yr|yyyy", "month": "month|mon|mm", "day": "day|dd"}
 _QUANTITIES = (
     "age|amount|amt|balance|bytes|cost|count|distance|duration|fee|income|length|paid|per|"
@@ -32,7 +33,7 @@ class Name:
 
     @property
     def identifies(self) -> bool:
-        return self._has(rf"(^| )(id|uuid|guid)$|^id |({_THINGS}|{_DOCUMENTS})id$")
+        return self._has(rf"(^| )(id|uuid|guid)$|^id |\b({_THINGS}|{_DOCUMENTS})id$")
 
     @property
     def serial(self) -> bool:
@@ -53,7 +54,7 @@ class Name:
     @property
     def code(self) -> bool:
         """Whether digits under it are surely no quantity."""
-        known = r"(zip|postal|phone)$|\b((zip|post|bar|area)?code|cd|ean|isbn|mcc|sku|upc)$"
+        known = rf"\b(({_THINGS}|tele|cell)?(zip|postal|phone)|{_CODES})$"
         return self.identifies or self.thing or self._has(rf"{known}|({_THINGS})code$")
 
     @property

@@ -1,6 +1,7 @@
 """What a training column holds: its distinct values, and which of them are numbers or dates."""
 
 import re
+import shlex
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +31,7 @@ _USUAL_WORD_SHARE, _USUAL_WORD_ROWS = 0.005, 5
 def setting(name: str, role: Role) -> str:
     """The option that gives a column a role, as it is typed in a shell."""
     text = f"columns.{name}={role}"
-    return f"--set {text}" if re.fullmatch(r"[\w.=-]+", text) else f"--set {text!r}"
+    return f"--set {text}" if re.fullmatch(r"[\w.=-]+", text) else f"--set {shlex.quote(text)}"
 
 
 class Survey:

@@ -41,7 +41,7 @@ def date_unit(name: Name, seen: FloatArray, stated: bool) -> str | None:
         if (named or len(values) > 2) and within(unit, _CALENDAR_DAYS):
             return unit
     # Unlike running numbers, times leave gaps; unlike amounts, they stay within a few years.
-    span = np.ptp(values)
+    span = float(values[-1]) - float(values[0])
     gapped = len(values) > 2 and span > 2 * len(values)
     for unit, per_day in dates.PER_DAY.items():
         timelike = gapped and _SHORTEST_SPAN < span / per_day < _LONGEST_SPAN
