@@ -17,8 +17,8 @@ _JOIN_BUDGET = 5_000
 _HIGH_SHARE = 0.1
 """Above this share of the rows, an automatic minsup leaves Krimp only the commonest items.
 
-Joins cannot take its long patterns of those apart, and end with a longer description than if they
-start from single items. With a lower minsup they only add detail, so Krimp's table is kept.
+Krimp builds long patterns from them, which joins cannot split, so joins do better starting from
+single items. With a lower minsup they only add detail, so Krimp's table is kept.
 """
 _HIGH_COUNT = 100
 """Each of Krimp's candidates is in at least minsup rows, so above this many, trying them all costs
@@ -46,7 +46,7 @@ class Krimp:
         "auto",
         "The least support of a candidate: a number of rows, a share of them such as 0.05, or "
         '"auto" for the lowest number that gives at most max_candidates. If that is above 1, '
-        "Slim's joins find the rarer patterns.",
+        "Slim's joins find the rarer patterns; above 100 rows or a tenth of them, all patterns.",
         _count_or_share,
     )
     candidates: Literal["closed", "all"] = option(

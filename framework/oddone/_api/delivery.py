@@ -52,7 +52,7 @@ def deliver(
         if write_flagged:
             write_flagged(*flagged_table(verdicts, found))
         if page:
-            page.add(verdicts, table)
+            page.add(verdicts, table, found)
         # Training rows, which their folds' models judge, cannot have drifted.
         watched = fitted.watch.count(verdicts.batch.rows) if verdicts.judges[0] is fitted else None
         groups = Counter(finding.group for finding in found)

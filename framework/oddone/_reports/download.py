@@ -8,7 +8,7 @@ import pandas as pd
 
 from oddone._files.scores_file import scores_writer
 from oddone._reports.listed_rows import ListedRow
-from oddone._reports.scores_table import OWN_COLUMNS
+from oddone._reports.scores_table import headings
 
 
 def csv_address(rows: Sequence[ListedRow]) -> str:
@@ -32,14 +32,4 @@ def _table(rows: Sequence[ListedRow]) -> pd.DataFrame:
         [row.row, *line, row.score, row.p_value, row.reason]
         for row, line in zip(rows, cells, strict=True)
     ]
-    return pd.DataFrame(lines, columns=["row", *_distinct(names), "score", "p_value", "reason"])
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """As in the scores file, a name that is taken gets the prefix `input_`."""
-    taken: dict[str, None] = {}
-    for name in names:
-        while name.lower() in OWN_COLUMNS or name in taken:
-            name = f"input_{name}"
-        taken[name] = None
-    return list(taken)
+    return pd.DataFrame(lines, columns=["row", *headings(names), "score", "p_value", "reason"])

@@ -21,12 +21,12 @@ _DASHES = ((), (4, 2), (1, 1.5), (6, 1.5, 1, 1.5), (2.5, 4))
 _CIRCLE = tuple((math.cos(math.pi * k / 8), math.sin(math.pi * k / 8)) for k in range(16))
 _MARKERS = (
     _CIRCLE,
-    ((0, 1), (-1, -0.8), (1, -0.8)),
-    ((-1, -1), (1, -1), (1, 1), (-1, 1)),
-    ((0, 1), (-0.8, 0), (0, -1), (0.8, 0)),
-    ((0, -1), (-1, 0.8), (1, 0.8)),
-    ((-1, -1), (1, -1), (-1, 1), (1, 1)),
-    ((1, 0), (-0.8, 1), (-0.8, -1)),
+    ((0, 1), (-1, -0.8), (1, -0.8)),  # A triangle, up.
+    ((-1, -1), (1, -1), (1, 1), (-1, 1)),  # A square.
+    ((0, 1), (-0.8, 0), (0, -1), (0.8, 0)),  # A diamond.
+    ((0, -1), (-1, 0.8), (1, 0.8)),  # A triangle, down.
+    ((-1, -1), (1, -1), (-1, 1), (1, 1)),  # An hourglass.
+    ((1, 0), (-0.8, 1), (-0.8, -1)),  # A triangle, right.
 )
 _SIZE = 460, 340
 # The second ROC plot reaches this far, or to the farthest threshold.
@@ -94,7 +94,7 @@ def _verdict(series: Sequence[Series]) -> str:
     """At the lowest share of flipped labels."""
     best = max((own.results[0] for own in series), key=lambda result: result.mean.figures["auc"])
     auc = f"{100 * best.mean.figures['auc']:.1f}"
-    noise = f", {flipped(best.flip)}" if series[0].results[-1].flip else ""
+    noise = f", {flipped(best.flip)}" if any(one.flip for one in series[0].results) else ""
     if len(series) == 1:
         return f"{best.name} has a mean AUC of {auc}{noise}"
     return f"The highest mean AUC is {auc}, by {best.name}{noise}"

@@ -1,6 +1,6 @@
 """Rows cut loose from their batch, so that a report can keep a few and let the batch go."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import pandas as pd
@@ -10,6 +10,7 @@ from oddone._explain.findings import findings
 from oddone._files.spelling import as_text, key
 from oddone._model.verdicts import Verdicts
 from oddone._rows.edits import Edits
+from oddone._rows.guide import Finding
 from oddone.contracts import IntArray
 
 
@@ -37,14 +38,17 @@ class ListedRow:
     """Of this row alone."""
 
     @classmethod
-    def some(cls, verdicts: Verdicts, table: pd.DataFrame, places: IntArray) -> list[Self]:
-        """`table` is the batch's part of the scores file."""
+    def some(
+        cls, verdicts: Verdicts, table: pd.DataFrame, places: IntArray, known: Mapping[int, Finding]
+    ) -> list[Self]:
+        """`table` is the batch's part of the scores file. `known` findings are not sought again."""
+        found = [known[p] for p in places.tolist()] if known else findings(verdicts, places)
         lines, columns = table.take(places), verdicts.batch.identifiers
         listed = []
         for place, line, finding, names, cells in zip(
             places.tolist(),
             lines[["row", "score", "p_value", "anomaly"]].itertuples(index=False, name=None),
-            findings(verdicts, places),
+            found,
             _texts(columns, places),
             _texts(columns if (own := verdicts.batch.original) is None else own, places),
             strict=True,

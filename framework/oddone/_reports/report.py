@@ -1,6 +1,7 @@
 """The HTML report of a scored file. What it keeps between batches does not grow with the file."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from oddone._reports.listed_rows import ListedRow
 from oddone._reports.score_counts import ScoreCounts
 from oddone._reports.suspects import suspects_of
 from oddone._reports.tally import NOTHING, Tally
+from oddone._rows.guide import Finding
 from oddone._rows.protocols import Training
 from oddone.contracts import BoolArray, Context
 
@@ -43,16 +45,17 @@ class Report:
         self._identifiers: list[str] = []
         self._own_rows = False
 
-    def add(self, verdicts: Verdicts, table: pd.DataFrame) -> None:
-        """Take in one batch, with its part of the scores file."""
+    def add(self, verdicts: Verdicts, table: pd.DataFrame, found: Sequence[Finding] = ()) -> None:
+        """Take in one batch, its part of the scores file, and what was `found` of its alarms."""
         flags = table["anomaly"].to_numpy()
+        known = dict(zip(np.flatnonzero(flags).tolist(), found, strict=False))
         self._scored = self._scored.plus(verdicts.scores, flags)
         self._identifiers = list(table.columns[1:-4])
         width = 1 if verdicts.batch.original is None else verdicts.batch.original.shape[1]
         limit = min(LISTED, max(LISTED_CELLS // width, NEAREST))
-        self._flagged = _oddest(self._flagged, verdicts, table, flags, limit)
+        self._flagged = _oddest(self._flagged, verdicts, table, flags, limit, known)
         if not self._flagged:
-            self._nearest = _oddest(self._nearest, verdicts, table, ~flags, NEAREST)
+            self._nearest = _oddest(self._nearest, verdicts, table, ~flags, NEAREST, known)
         # Only training rows are judged by the folds' models.
         self._own_rows = verdicts.judges[0] is not self._fitted
 
@@ -114,22 +117,22 @@ class Report:
 def _without_folders(recipe: Recipe) -> Recipe:
     """A report is passed on, and where its files lay is nobody else's business."""
     data = recipe.data
-    paths = {
-        "train": data.train,
-        "test": data.test,
-        "label_file": data.label_file,
-        "reviewed": data.reviewed,
-    }
-    names: dict[str, Any] = {key: file_name(path) for key, path in paths.items()}
+    keys = "train", "test", "label_file", "reviewed"
+    names: dict[str, Any] = {key: file_name(getattr(data, key)) for key in keys}
     return evolve(recipe, data=evolve(data, **names))
 
 
 def _oddest(
-    kept: list[ListedRow], verdicts: Verdicts, table: pd.DataFrame, among: BoolArray, limit: int
+    kept: list[ListedRow],
+    verdicts: Verdicts,
+    table: pd.DataFrame,
+    among: BoolArray,
+    limit: int,
+    known: Mapping[int, Finding],
 ) -> list[ListedRow]:
     """The highest scores so far, falling. Of tied rows the earlier comes first."""
     scores = verdicts.scores
     places = np.flatnonzero(among & (scores > (kept[-1].score if len(kept) == limit else -np.inf)))
     places = places[np.argsort(-scores[places], kind="stable")[:limit]]
-    rows = kept + ListedRow.some(verdicts, table, places)
+    rows = kept + ListedRow.some(verdicts, table, places, known)
     return sorted(rows, key=lambda row: -row.score)[:limit]

@@ -33,8 +33,17 @@ def runners_up(verdicts: Verdicts, count: int = 10) -> pd.DataFrame:
 
 
 def _labelled(verdicts: Verdicts, frame: pd.DataFrame) -> pd.DataFrame:
-    identifiers = verdicts.batch.identifiers.reset_index(drop=True).rename(
-        columns=lambda name: f"input_{name}" if str(name).lower() in OWN_COLUMNS else str(name)
-    )
+    identifiers = verdicts.batch.identifiers.reset_index(drop=True)
+    identifiers = identifiers.set_axis(headings(list(map(str, identifiers.columns))), axis=1)
     row = pd.Series(np.arange(len(verdicts)) + verdicts.batch.start + 1, name="row")
     return pd.concat([row, identifiers, frame.reset_index(drop=True)], axis=1)
+
+
+def headings(names: Sequence[str]) -> list[str]:
+    """The input's column names, with the prefix `input_` where one is taken."""
+    taken: dict[str, None] = {}
+    for name in names:
+        while name.lower() in OWN_COLUMNS or name in taken:
+            name = f"input_{name}"
+        taken[name] = None
+    return list(taken)

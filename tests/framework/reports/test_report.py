@@ -221,7 +221,7 @@ def test_a_row_cut_loose_is_explained_as_it_was_in_its_batch(tmp_path, baskets):
     fitted = fit(tmp_path, train, "oc3")
     *_, verdicts = stream(fitted, test, 2)
     explainer, places = Explainer(fitted), np.arange(len(verdicts))
-    rows = ListedRow.some(verdicts, scores_table(verdicts), places)
+    rows = ListedRow.some(verdicts, scores_table(verdicts), places, {})
     alone = [next(explainer.explain(row.verdict, np.array([0]))) for row in rows]
     assert alone == list(explainer.explain(verdicts, places))
     assert rows[-1].row == 4
