@@ -48,7 +48,7 @@ def deliver(
         if write:
             write(table)
         if write_cells:
-            write_cells(suspect_cells(verdicts))
+            write_cells(suspect_cells(verdicts, found))
         if write_flagged:
             write_flagged(*flagged_table(verdicts, found))
         if page:

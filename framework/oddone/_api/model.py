@@ -232,7 +232,7 @@ class Summary:
 
 def summary_of(model: Model, tally: Tally, output: OutputOptions) -> Summary:
     fitted = model._fitted
-    drift, warnings = tally.drift(fitted), tally.warnings(fitted)
+    drift, warnings = tally.drift(fitted)
     found = {"anomaly": tally.flagged > 0, "drift": bool(warnings)}
     return Summary(
         model,

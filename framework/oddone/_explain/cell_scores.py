@@ -1,11 +1,14 @@
 """Every cell's score, and the list of the cells that look wrong."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from oddone._explain.findings import findings
 from oddone._model.verdicts import Verdicts
 from oddone._rows.edits import Edits
+from oddone._rows.guide import Finding
 from oddone.contracts import FloatArray, InputError
 
 CELL_COLUMNS = ("row", "column", "value", "suggestion", "p_value")
@@ -46,14 +49,13 @@ def _savings(verdicts: Verdicts) -> FloatArray:
     return np.maximum(np.concatenate(saved), 0)
 
 
-def suspect_cells(verdicts: Verdicts) -> pd.DataFrame:
-    """The parts that the reasons of flagged rows name, and any that a judge of cells suspects."""
+def suspect_cells(verdicts: Verdicts, found: Sequence[Finding]) -> pd.DataFrame:
+    """The parts `found` at fault in the flagged rows, and any that a judge of cells suspects."""
     rows, lines = verdicts.batch.rows, []
     p_values, flags = verdicts.p_values, verdicts.flags
+    named = dict(zip(np.flatnonzero(flags).tolist(), found, strict=True))
     for model, own in verdicts.by_judge(np.arange(len(rows))):
         judged = model.blend.judge_cells(rows.take(own))
-        flagged = own[flags[own]]
-        named = dict(zip(flagged.tolist(), findings(verdicts, flagged), strict=True))
         wanted = flags[own] | judged.suspect.any(axis=1) if judged else flags[own]
         for place, row in zip(np.flatnonzero(wanted), own[wanted].tolist(), strict=True):
             edits = [named[row].edits] if row in named else []

@@ -27,7 +27,7 @@ def column_drift(fitted: Fitted, counts: FloatArray) -> pd.DataFrame:
         np.array([np.where(was + now > 1, rows - hits, hits), rows])
         for hits, rows in (counts, watch.expected)
     )
-    chance = np.minimum(_as_many(first, second), _as_many(second, first))
+    chance = np.minimum(as_many(first, second), as_many(second, first))
     shares = shares.assign(drifted=large & (2 * len(shares) * chance < _CHANCE), size=size)
     worst = shares.sort_values(["drifted", "size"], ascending=False, kind="stable")
     worst = worst.drop_duplicates("column")
@@ -45,7 +45,7 @@ def rate_holds(fitted: Fitted, rows: int, flagged: int) -> bool:
     rate, held_out = max(fitted.threshold.rate, fitted.held_out_rate), len(fitted.held_out.normal)
     if decides_per_file(fitted) or flagged <= rows * min(3 * rate, rate + 0.05):
         return True
-    chance = _as_many(np.array([flagged, rows]), np.array([rate * held_out, held_out]))
+    chance = as_many(np.array([flagged, rows]), np.array([rate * held_out, held_out]))
     return bool(chance >= _CHANCE)
 
 
@@ -65,7 +65,7 @@ def drift_warnings(fitted: Fitted, drift: pd.DataFrame, rows: int, flagged: int)
     return lines
 
 
-def _as_many(first: FloatArray, second: FloatArray) -> FloatArray:
+def as_many(first: FloatArray, second: FloatArray) -> FloatArray:
     """The chance of so many hits in the first, were both drawn alike. Each is hits and rows."""
     from scipy.special import betainc
 

@@ -12,6 +12,7 @@ from attrs import evolve
 from oddone._explain.explainer import Explainer
 from oddone._explain.records import Explanation
 from oddone._files.opening import file_name
+from oddone._model.drift import as_many
 from oddone._model.fitted import Fitted
 from oddone._model.per_file import decides_per_file
 from oddone._model.verdicts import Verdicts
@@ -67,6 +68,7 @@ class Report:
         blend, roles = fitted.blend, defaultdict(list)
         for name, role in fitted.schema.roles.items():
             roles[role].append(name)
+        _, warnings = tally.drift(fitted)
         histogram = Histogram.of(fitted, self._scored, self._own_rows)
         write_page(
             path,
@@ -75,7 +77,7 @@ class Report:
             fitted=fitted,
             scored=self._scored,
             own_rows=self._own_rows,
-            warnings=tally.warnings(fitted),
+            warnings=warnings,
             groups=tally.large_groups(),
             per_file=decides_per_file(fitted),
             by_chance=self._by_chance(),
@@ -97,13 +99,10 @@ class Report:
 
     def _by_chance(self) -> bool:
         """Whether normal rows alone might give so many flags, given the held-out rows' flags."""
-        from scipy.special import betainc
-
         scored, normal = self._scored, self._fitted.held_out.normal
-        alarms = int(self._fitted.threshold.flags(normal).sum())
-        # If both sets of rows are flagged at one rate, the flags among the scored are binomial.
-        share = scored.total / (scored.total + len(normal))
-        return not scored.flagged or bool(betainc(scored.flagged, alarms + 1, share) > _CHANCE)
+        alarms = self._fitted.threshold.flags(normal).sum()
+        chance = as_many(np.array([scored.flagged, scored.total]), np.array([alarms, len(normal)]))
+        return bool(chance > _CHANCE)
 
     def _explain(self, rows: list[ListedRow], context: Context) -> dict[int, Explanation]:
         explanations = {}

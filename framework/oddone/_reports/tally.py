@@ -36,12 +36,12 @@ class Tally(NamedTuple):
     def large_groups(self) -> list[tuple[str, int]]:
         return [(group, count) for group, count in self.groups.most_common(_GROUPS) if count > 1]
 
-    def drift(self, fitted: Fitted) -> pd.DataFrame | None:
-        return None if self.watched is None else column_drift(fitted, self.watched)
-
-    def warnings(self, fitted: Fitted) -> list[str]:
-        drift = self.drift(fitted)
-        return [] if drift is None else drift_warnings(fitted, drift, self.rows, self.flagged)
+    def drift(self, fitted: Fitted) -> tuple[pd.DataFrame | None, list[str]]:
+        """The drift by column, and the warnings of it. Training rows have neither."""
+        if self.watched is None:
+            return None, []
+        drift = column_drift(fitted, self.watched)
+        return drift, drift_warnings(fitted, drift, self.rows, self.flagged)
 
 
 NOTHING = Tally(0, pd.DataFrame({"score": []}), Counter())
