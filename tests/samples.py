@@ -76,3 +76,12 @@ def refusal(*arguments):
 
 def read_scores(path):
     return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def orders(rows=300, seed=0):
+    """Sequences of a purchasing process."""
+    rng = np.random.default_rng(seed)
+    return [
+        ["Create", *["Change"] * rng.integers(3), "Approve", *order.tolist(), "Pay"]
+        for order in rng.permuted([["Goods", "Invoice"]] * rows, axis=1)
+    ]

@@ -42,7 +42,7 @@ def fit_and_score(frame, recipe, *options):
 
 def test_these_are_all_the_named_recipes():
     bundled = {r["name"] for r in oddone_json("recipes") if r["distribution"] == "oddone"}
-    assert bundled == set(NAMED_RECIPES)
+    assert bundled == {*NAMED_RECIPES, "ppm"}
 
 
 @every_recipe

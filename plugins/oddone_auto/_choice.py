@@ -27,6 +27,10 @@ def auto(profile: Profile) -> Table:
     tabular = profile.even_length and profile.items <= profile.features <= _GAUSSIAN_FEATURES
     if profile.focused:
         detectors = [{"use": "cells", "weight": 1.0}]
+    elif profile.sequences:
+        # The mean is the steadier score, but in a long sequence it would dilute one wrong step.
+        mean = {"use": "ppm", "weight": 0.9, "order": 4, "score": "mean"}
+        detectors = [mean, mean | {"weight": 0.1, "order": 3, "score": "costliest"}]
     elif profile.baskets and not tabular:
         recipe["encode"] = {"adjust_length": not profile.even_length}
         detectors = [{"use": "slim", "weight": 1.0, "max_rows": 50_000}]
@@ -37,7 +41,7 @@ def auto(profile: Profile) -> Table:
     if profile.anomalies and not profile.focused:
         detectors = _with_labels(profile, detectors)
     for detector in detectors:
-        kind = "compressor" if detector["use"] in ("cells", "pack", "slim") else "boundary"
+        kind = "compressor" if detector["use"] in ("cells", "pack", "ppm", "slim") else "boundary"
         recipe.setdefault(kind, []).append(detector)
     if profile.rows > _FOLDED_ROWS:
         share = min(0.2, _HELD_OUT_ROWS / profile.rows)

@@ -18,6 +18,8 @@ _SHAPE_ERROR = 2.0
 _CLEAR = 2.0
 _FEWEST_ABOVE = 3
 _SPACINGS = 15
+# With this many rows to each distinct score, the scores are a few levels, and no smooth tail.
+_ROWS_TO_A_LEVEL = 5
 
 
 def reach(scores: FloatArray, chance: float) -> float:
@@ -58,6 +60,14 @@ def first_gap(ascending: FloatArray, expected: float) -> float:
     return math.inf
 
 
+def beyond_levels(scores: FloatArray) -> float:
+    """Where scores come in a few levels, the next level is no gap: it must be thrice as high."""
+    if len(np.unique(scores)) * _ROWS_TO_A_LEVEL > len(scores):
+        return -math.inf
+    median, high = np.quantile(scores, [0.5, 1 - _TAILS[1]])
+    return float(high + 2 * (high - median))
+
+
 @frozen(kw_only=True)
 class Tail:
     """Flags what lies beyond the reach of the scores' tail, fitted robustly. Promises no rate."""
@@ -70,4 +80,5 @@ class Tail:
         chance = min(self.expected / len(calibration.normal), 1.0)
         # The fit looks far ahead and errs high, so a clear gap below it counts too.
         scores = calibration.normal
-        return Threshold(min(reach(scores, chance), first_gap(scores, self.expected)), chance)
+        value = min(reach(scores, chance), first_gap(scores, self.expected))
+        return Threshold(max(value, beyond_levels(scores)), chance)

@@ -71,10 +71,15 @@ def recipes(name: str | None, **flags: Any) -> None:
     show_default=True,
     help="The kind of component.",
 )
-def new_plugin(name: str, kind: str) -> None:
+@click.option(
+    "--view",
+    type=click.Choice(["transactions", "sequences"], case_sensitive=False),
+    help="What a compressor is given: sets of items, the default, or events in order.",
+)
+def new_plugin(name: str, kind: str, view: str | None) -> None:
     """Start a plugin in the folder NAME, with a working component and its tests."""
     from oddone._cli.terminal import say
 
-    folder = oddone.new_plugin(name, kind)
+    folder = oddone.new_plugin(name, kind, view=view)
     say(f"Wrote {folder}. To install and test it:")
     say(f'  cd {folder} && python -m pip install -e ".[test]" && python -m pytest')

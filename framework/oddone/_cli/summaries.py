@@ -72,7 +72,8 @@ def counts(summary: Summary) -> Facts:
 
 
 def detectors(facts: Facts) -> str:
-    return " + ".join(one["name"] for one in facts["plugins"] if KINDS[one["kind"]].scores)
+    names = (one["name"] for one in facts["plugins"] if KINDS[one["kind"]].scores)
+    return " + ".join(dict.fromkeys(names))
 
 
 def print_origin(facts: Facts) -> None:

@@ -1,6 +1,7 @@
 """Every cell's score, and the list of the cells that look wrong."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,7 @@ def _savings(verdicts: Verdicts) -> FloatArray:
     size = max(1, _COPIED_CELLS // len(model.schema.part_names) ** 2)
     for start in range(0, len(rows), size):
         some = rows.take(np.arange(start, min(start + size, len(rows))))
-        edits = model.guide.replacements(some)
+        edits = cast(Edits, model.guide.replacements(some))
         saved.append(verdicts.scores[start + edits.row] - model.blend.score(some.edited(edits)))
     return np.maximum(np.concatenate(saved), 0)
 

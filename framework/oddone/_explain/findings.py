@@ -46,25 +46,28 @@ def findings(verdicts: Verdicts, rows: IntArray) -> list[Finding]:
 
 def _find(model: Fitted, whole: Guide, detector: Detector, rows: Rows) -> Iterator[Finding]:
     guide, judged = model.guide, model.blend.judge_cells(rows)
-    if (shares := detector.part_shares(rows)) is not None:
-        edits = guide.replacements(rows)
+    shares, parts = detector.part_shares(rows), np.append(0, np.cumsum(rows.lengths()))
+    if shares is not None and (edits := guide.replacements(rows)) is not None:
         edits = edits.take(np.lexsort((-shares, edits.row)))
         leading = _ranks(edits) == 0
     else:
-        edits, leading = _by_rescoring(model, detector, rows)
+        edits, leading = _by_rescoring(model, detector, rows, guide.likely_edits(rows, shares))
     bounds = np.searchsorted(edits.row, np.arange(len(rows) + 1))
     for row, (start, stop) in enumerate(pairwise(bounds)):
         own = judged and CellVerdicts(
             *(part[row : row + 1] for part in attrs.astuple(judged, recurse=False))
         )
         leads = int(leading[start:stop].sum())
-        clues = Clues(edits.take(slice(start, stop)), leads, shares is not None, own, whole)
-        yield guide.find(rows.take(np.array([row])), clues)
+        by_part = None if shares is None else shares[parts[row] : parts[row + 1]]
+        some = Edits.of(0, edits.part[start:stop], edits.value[start:stop])
+        clues = Clues(some, leads, by_part, own, whole)
+        yield guide.find(rows.take(slice(row, row + 1)), clues)
 
 
-def _by_rescoring(model: Fitted, detector: Detector, rows: Rows) -> tuple[Edits, BoolArray]:
+def _by_rescoring(
+    model: Fitted, detector: Detector, rows: Rows, edits: Edits
+) -> tuple[Edits, BoolArray]:
     """Each row's likely edits, the most helpful first, and which help half as much as its best."""
-    edits = model.guide.likely_edits(rows)
     # Rounded, so that the last bits of a matrix product break no tie.
     scores = detector.raw(rows.edited(edits)).astype(np.float32)
     order = np.lexsort((scores, edits.row))

@@ -13,9 +13,9 @@ Certainty: TypeAlias = Literal["normal", "recording error", "borderline", "true 
 
 _CERTAINTY_WORDS = {
     "normal": "The row passes as it is.",
-    "recording error": "One value makes it odd: a slip in recording, or a real extreme.",
+    "recording error": "One {} makes it odd: a slip in recording, or a real extreme.",
     "borderline": "A borderline case, barely over the threshold.",
-    "true anomaly": "More than one value is odd: likely a true anomaly.",
+    "true anomaly": "More than one {} is odd: likely a true anomaly.",
 }
 _BAR = 24
 
@@ -96,6 +96,7 @@ class Explanation:
         if not self.repair.changes:
             return certainty
         changes = "; ".join(map(str, self.repair.changes))
+        certainty = certainty.format(self.repair.changes[0].noun)
         verb = "change " if self.repair.changes[0].column is not None else ""
         return f"To pass, {verb}{changes} (score {self.repair.score:.4g}). {certainty}"
 
@@ -149,7 +150,7 @@ class Explanations(list[Explanation]):
 
 
 def _plain(changes: tuple[Change, ...]) -> list[dict[str, Value]]:
-    return [{"column": c.column, "from": c.old, "to": c.new} for c in changes]
+    return [change.to_dict() for change in changes]
 
 
 def _bars(patterns: tuple[NamedPattern, ...]) -> list[str]:

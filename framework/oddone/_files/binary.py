@@ -10,7 +10,7 @@ import pandas as pd
 from attrs import evolve
 
 from oddone._files.fields import trimmed, wrong_width
-from oddone._files.memory import declared_roles, frame_table, from_arrow, word_lists
+from oddone._files.memory import declared_roles, frame_table, from_arrow
 from oddone._files.options import Role
 from oddone._files.sniff.dialect import choose_sheet, sniff_sheet
 from oddone._files.source import (
@@ -18,6 +18,7 @@ from oddone._files.source import (
     Grid,
     Request,
     Source,
+    WordLists,
     column_names,
     in_order,
     numbered,
@@ -25,6 +26,7 @@ from oddone._files.source import (
 from oddone._files.spelling import as_text
 from oddone._files.text import Stream
 from oddone._files.totals import without_totals
+from oddone._files.words import Words
 from oddone.contracts import InputError
 
 
@@ -95,7 +97,10 @@ def open_workbook(stream: Stream, request: Request) -> Source:
     rows = [list(map(_whole, row[margin:])) for row in rows]
     dialect = sniff_sheet(rows, request)
     if not dialect.names:
-        return word_lists(rows[dialect.skip :], request)
+        words = Words.of([trimmed(list(map(as_text, row))) for row in rows[dialect.skip :]])
+        return WordLists(
+            request, iter([words.with_ids(dialect.id_name) if dialect.after_id else words])
+        )
     width, kept = len(dialect.names), {}
     for number, row in enumerate(rows[dialect.skip :], dialect.skip + 1):
         if any(cell != "" for cell in row[width:]):

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,10 @@ from oddone._files import limits
 from oddone._files.fields import records, trimmed, wrong_width
 from oddone._files.options import Role
 from oddone._files.sniff.dialect import sniff_text
-from oddone._files.source import CHUNK_ROWS, Dialect, Grid, Notation, Request, Source, WordLists
+from oddone._files.source import Dialect, Grid, Notation, Request, Source, WordLists
 from oddone._files.text import Stream, Text, split_lines
 from oddone._files.totals import without_totals
+from oddone._files.word_lines import read_word_lines
 from oddone.contracts import BoolArray
 
 _ARROW_STRINGS = getattr(pd.Series([""]).dtype, "storage", "") == "pyarrow"
@@ -27,20 +28,11 @@ def open_text(stream: Stream, request: Request) -> Source:
     text = Text(stream, request)
     dialect = sniff_text(text, stream.suffix, request)
     if not dialect.names:
-        return WordLists(request, _word_lists(text, dialect, request))
+        return WordLists(request, read_word_lines(text, dialect, request))
     reader = _Reader(text, dialect, request)
     return without_totals(
         Grid(request, dialect.names, reader.chunks, "line", dialect.named, notation=reader.notation)
     )
-
-
-def _word_lists(text: Text, dialect: Dialect, request: Request) -> Iterator[list[list[str]]]:
-    lines = islice(text.lines(), dialect.skip, None)
-    rows: Iterator[list[str]] = map(str.split, lines)
-    if dialect.separator != " " or '"' in text.head:
-        numbered = records(lines, dialect.separator, dialect.skip + 1, request)
-        rows = (fields for _, fields in numbered)
-    return iter(lambda: list(islice(rows, CHUNK_ROWS)), [])
 
 
 class _Reader:
@@ -57,9 +49,7 @@ class _Reader:
         ]
         self.notation.decimal = "." if pointed else None
         roles = {**dict.fromkeys(pointed, "number"), **roles}
-        blocks = self.text.blocks()
-        first = "".join(split_lines(next(blocks))[self.dialect.skip :])
-        for block in filter(None, chain([first], blocks)):
+        for block in self.text.blocks(self.dialect.skip):
             frame = self._regular(block, roles)
             yield self._irregular(block) if frame is None else frame
 

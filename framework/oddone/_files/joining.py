@@ -10,11 +10,12 @@ from attrs import evolve
 
 from oddone._files.notation import unambiguous
 from oddone._files.options import Role
-from oddone._files.review_file import ITEMS, VERDICTS, heading
+from oddone._files.review_file import LISTS, VERDICTS, heading
 from oddone._files.scores_file import unguarded
-from oddone._files.sniff.word_lists import long_form_columns
+from oddone._files.sniff.long_form import long_form
 from oddone._files.source import Grid, Notation, Source, WordLists, in_order
 from oddone._files.spelling import Names, as_text, key
+from oddone._files.words import Words
 from oddone._text import joined, listed
 from oddone.contracts import BoolArray, InputError
 
@@ -29,7 +30,7 @@ def join(sources: Sequence[Source]) -> Source:
     if len(lists) == len(sources):
         return WordLists(request, chain.from_iterable(source.chunks for source in lists))
     if lists or not isinstance(first, Grid):
-        raise InputError(f"Of {request.name}, some hold a table and some baskets.")
+        raise InputError(f"Of {request.name}, some hold a table and some lists of words.")
     grids = [(grid, _places(first, grid)) for grid in sources if isinstance(grid, Grid)]
 
     def chunks(roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
@@ -76,22 +77,26 @@ def reviewed_rows(file: Source, like: Source) -> tuple[Source, BoolArray]:
     frame = unambiguous(file, frame[given].astype(object).map(unguarded), range(len(file.names)))
     anomalous = verdicts[given] == "anomaly"
     if isinstance(like, WordLists):
-        return WordLists(file.request, iter([_baskets(file, frame)])), anomalous
-    if long_form := long_form_columns(like.names, like.request):
-        basket, item = (like.place_of(name, "--reviewed") for name in long_form)
+        return WordLists(file.request, iter([Words.of(_lists(file, frame))])), anomalous
+    if (form := long_form(like.names, like.request)) and form.row:
+        row, part = (like.place_of(name, "--reviewed") for name in (form.row, form.part))
         lines = [
-            {basket: f"reviewed {number}", item: word}
-            for number, words in enumerate(_baskets(file, frame), 1)
+            {row: f"reviewed {number}", part: word}
+            for number, words in enumerate(_lists(file, frame), 1)
             for word in words or [""]
         ]
         rows = pd.DataFrame(lines, columns=range(len(like.names)), dtype=object)
+    elif form:
+        lists = {like.place_of(form.part, "--reviewed"): _lists(file, frame)}
+        rows = pd.DataFrame(lists, columns=range(len(like.names)), dtype=object)
     else:
         rows = _columns(file, frame, like)
     return evolve(file, names=like.names, chunks=lambda _: [rows]), anomalous
 
 
-def _baskets(file: Grid, frame: pd.DataFrame) -> list[list[str]]:
-    return list(csv.reader(map(as_text, frame[file.place_of(ITEMS, "--reviewed")])))
+def _lists(file: Grid, frame: pd.DataFrame) -> list[list[str]]:
+    name = next((name for name in LISTS if name in file.names), LISTS[0])
+    return list(csv.reader(map(as_text, frame[file.place_of(name, "--reviewed")])))
 
 
 def _columns(file: Grid, frame: pd.DataFrame, like: Grid) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from oddone._files.options import Role
 from oddone._files.source import CHUNK_ROWS, Grid, Request, Source, WordLists, column_names
 from oddone._files.spelling import Names, as_text
 from oddone._files.text import Stream, Text
+from oddone._files.words import Words
 from oddone._text import quoted
 from oddone.contracts import InputError
 
@@ -24,8 +25,8 @@ def open_json_lines(stream: Stream, request: Request) -> Source:
     if not head:
         raise InputError(f"{request.name} is empty.")
     if isinstance(head[0][1], list):
-        baskets = ([list(map(as_text, row)) for _, row in part] for part in chain([head], parts))
-        return WordLists(request, baskets)
+        lists = ([list(map(as_text, row)) for _, row in part] for part in chain([head], parts))
+        return WordLists(request, map(Words.of, lists))
     keys = list(head[0][1])
     known = Names(keys)
     for name in dict.fromkeys(chain.from_iterable(row for _, row in head)):

@@ -4,6 +4,8 @@ from oddone.contracts import InputError
 
 COLUMNS = 25_000
 ITEMS = 1_000_000
+EVENTS = 100_000
+"""In one sequence."""
 CELL = 100_000
 LINE = 10_000_000
 SPARSE_CELLS = 500_000_000

@@ -21,6 +21,7 @@ from oddone._files.source import (
     numbered,
 )
 from oddone._files.spelling import as_text
+from oddone._files.words import Words
 from oddone.contracts import InputError
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
@@ -144,8 +145,12 @@ def _open_list(rows: Sequence[Any], request: Request) -> Source:
 def word_lists(
     rows: Sequence[Any], request: Request, index: "pd.Index[Any] | None" = None
 ) -> WordLists:
+    parts = (slice(start, start + CHUNK_ROWS) for start in range(0, len(rows), CHUNK_ROWS))
     chunks = (
-        [list(map(as_text, row)) for row in rows[start : start + CHUNK_ROWS]]
-        for start in range(0, len(rows), CHUNK_ROWS)
+        Words.of(
+            [list(map(as_text, row)) for row in rows[part]],
+            None if index is None else pd.DataFrame(index=index[part]),
+        )
+        for part in parts
     )
-    return WordLists(request, chunks, None if index is None else pd.DataFrame(index=index))
+    return WordLists(request, chunks)

@@ -7,6 +7,7 @@ from attrs import frozen
 from oddone.contracts import at_least, option
 
 Role: TypeAlias = Literal["number", "category", "date", "group", "identifier", "ignored"]
+Format: TypeAlias = Literal["table", "baskets", "sequences"]
 
 
 @frozen(kw_only=True)
@@ -30,7 +31,7 @@ class DataOptions:
         None, "The column whose rows belong together, and stay in one fold; false for none."
     )
     time: str | bool | None = option(
-        None, "The column that orders the rows, so that folds run forward; false for none."
+        None, "The column that orders the rows or events. Folds then run forward. false for none."
     )
     focus: tuple[str, ...] = option((), "Columns to judge. The others are only context.")
     within: tuple[str, ...] = option((), "Compare a row with those that share these columns.")
@@ -42,7 +43,13 @@ class DataOptions:
     header: int | None = option(None, "The header's line, from 1; 0 if there is none.", at_least(0))
     blanks: tuple[str, ...] = option((), "Further spellings of a blank, such as -999.")
     match_case: bool = option(False, "Tell apart categories and items that differ only in case.")
-    format: Literal["table", "baskets"] | None = option(None, "What each line of a file holds.")
+    format: Format | None = option(None, "What each line of a file holds.")
     sheet: str | None = option(None, "The workbook's sheet.")
     basket: str | None = option(None, "In long form, the column that names the basket.")
     item: str | None = option(None, "In long form, the column that names the item.")
+    sequence: str | bool | None = option(
+        None,
+        "In long form, the column that names the sequence. With one sequence a line, a name for "
+        "the id that begins it; false if there is none.",
+    )
+    event: str | None = option(None, "The column that names the event.")

@@ -15,8 +15,8 @@ from oddone.contracts import InputError
 
 OWN_COLUMNS = ("row", "score", "reason", "group", "verdict")
 VERDICTS = ("normal", "anomaly")
-ITEMS = "items"
-"""The one input column of a basket."""
+LISTS = ("items", "events")
+"""What the one input column of a basket, or of a sequence, is called."""
 
 WriteFlagged = Callable[[pd.DataFrame, Sequence[Collection[str]]], None]
 """Appends rows, given for each the names of its columns at fault."""

@@ -9,8 +9,9 @@ import pandas as pd
 from attrs import define, field, frozen
 
 from oddone._files import limits
-from oddone._files.options import DataOptions, Role
+from oddone._files.options import DataOptions, Format, Role
 from oddone._files.spelling import BLANKS, Names, as_text, cased_key, key, tidy
+from oddone._files.words import Words
 from oddone._text import among_names, quoted
 from oddone.contracts import BoolArray, Context, InputError
 
@@ -28,8 +29,13 @@ class Trained:
     """The names of the columns that it needs."""
     words: Sequence[str]
     """Its categories or items."""
-    word_lists: bool
-    """Whether its rows are lists of words."""
+    format: Format
+    ids: str = ""
+    """The name of the ids with which its lines began, if they did."""
+
+    @property
+    def word_lists(self) -> bool:
+        return self.format != "table"
 
 
 @frozen
@@ -46,6 +52,9 @@ class Dialect:
     separator: str = ","
     pointed: Sequence[int] = ()
     """The columns whose first cells are numbers with a decimal point, such as 1.5."""
+    after_id: str = ""
+    """If each list of words begins with an id, the character that ends it."""
+    id_name: str = "id"
 
 
 @frozen
@@ -60,6 +69,14 @@ class Request:
     """None in training."""
     verdicts: BoolArray | None = None
     """If the last rows are reviewed ones, which of those are anomalies."""
+
+    @property
+    def format(self) -> Format | None:
+        """What a row is, if the model or the options say."""
+        if self.trained:
+            return self.trained.format
+        implied = self.options.event or self.options.sequence
+        return self.options.format or ("sequences" if implied else None)
 
     @property
     def key(self) -> Callable[[str], str]:
@@ -146,9 +163,7 @@ class WordLists:
     """A list of words for each row, some rows at a time."""
 
     request: Request
-    chunks: Iterator[Sequence[Sequence[str]]]
-    identifiers: pd.DataFrame | None = None
-    """For long form, a column of basket ids. For a Series, its index and no column."""
+    chunks: Iterator[Words]
 
 
 Source: TypeAlias = Grid | WordLists

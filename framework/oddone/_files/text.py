@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import chain
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -90,12 +91,10 @@ class Text:
             raise self._not_text("It is full of zero bytes")
         return head
 
-    def blocks(self) -> Iterator[str]:
-        """The whole text, the head included."""
-        block = self.head
-        while block:
-            yield block
-            block = self.read(BLOCK)
+    def blocks(self, skip: int = 0) -> Iterator[str]:
+        """The whole text, the head included, but for its first `skip` lines."""
+        first = "".join(split_lines(self.head)[skip:]) if skip else self.head
+        return filter(None, chain([first], iter(lambda: self.read(BLOCK), "")))
 
     def lines(self) -> Iterator[str]:
         for block in self.blocks():

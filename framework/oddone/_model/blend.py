@@ -61,7 +61,8 @@ class Blend:
         """Each detector's share of each row's score, one line for each detector."""
         if context is None or context.jobs == 1 or len(rows) < _THREADED_ROWS:
             return np.array([d.share(d.raw(rows)) for d in self.detectors])
-        parts = np.array_split(np.arange(len(rows)), max(context.jobs, len(rows) // CHUNK_ROWS))
+        size = -(-len(rows) // max(context.jobs, len(rows) // CHUNK_ROWS))
+        parts = [slice(start, start + size) for start in range(0, len(rows), size)]
         return np.hstack(context.map(lambda part: self.shares(rows.take(part)), parts))
 
     def judge_cells(self, rows: Rows) -> CellVerdicts | None:

@@ -85,5 +85,5 @@ class Member:
         size = max(1, min(CHUNK_ROWS, _CHUNK_CELLS // self.encoder.width))
         if 0 < len(rows) <= size:
             return work(rows)
-        chunks = (np.arange(at, min(at + size, len(rows))) for at in range(0, len(rows), size))
+        chunks = (slice(at, at + size) for at in range(0, len(rows), size))
         return np.concatenate([np.empty(0), *(work(rows.take(chunk)) for chunk in chunks)])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddone._files.review_file import ITEMS, heading
+from oddone._files.review_file import heading
 from oddone._files.spelling import Names
 from oddone._model.verdicts import Verdicts
 from oddone._rows.guide import Finding
@@ -25,8 +25,8 @@ def flagged_table(
     batch = verdicts.batch.take(rows)
     spelled = [schema.spell(batch.rows.take(np.array([row]))) for row in range(len(rows))]
     if batch.original is None:
-        table = batch.identifiers.assign(**{ITEMS: [_line(parts) for parts in spelled]})
-        faults = [{ITEMS} for _ in found]
+        table = batch.identifiers.assign(**{schema.parts: [_line(parts) for parts in spelled]})
+        faults = [{schema.parts} for _ in found]
     else:
         table, names = batch.original.astype(object), Names(list(batch.original.columns))
         # The input may spell a column's name in another case than the model does.

@@ -56,7 +56,10 @@ class ListedRow:
             row, score, p_value, anomaly = line
             alone = verdicts.alone(place)
             faults = _faults(alone, finding.edits)
-            parts, ids = _parts(alone, cells, faults), tuple(text for _, text in names)
+            parts, ids = (
+                _parts(alone, cells, faults, finding.edits),
+                tuple(text for _, text in names),
+            )
             listed.append(
                 cls(row, ids, score, p_value, anomaly, finding.reason, faults, parts, alone)
             )
@@ -79,14 +82,15 @@ def _faults(alone: Verdicts, edits: Edits) -> tuple[str, ...]:
 
 
 def _parts(
-    alone: Verdicts, cells: Sequence[tuple[str, str]], faults: Sequence[str]
+    alone: Verdicts, cells: Sequence[tuple[str, str]], faults: Sequence[str], edits: Edits
 ) -> tuple[Part, ...]:
     if alone.batch.original is not None:
         # Faults have the training file's names, which the input may write in another case.
         blamed = set(map(key, faults))
         return tuple(Part(name, text, key(name) in blamed) for name, text in cells)
-    spelled = alone.fitted.schema.spell(alone.batch.rows)
+    row = alone.batch.rows
+    spelled = zip(alone.fitted.schema.spell(row), row.marked(edits).tolist(), strict=True)
     return (
         *(Part(name, text, False) for name, text in cells),
-        *(Part(name, text, (name or text) in faults) for name, text in spelled),
+        *(Part(name, text, marked) for (name, text), marked in spelled),
     )

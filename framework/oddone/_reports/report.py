@@ -52,7 +52,10 @@ class Report:
         known = dict(zip(np.flatnonzero(flags).tolist(), found, strict=False))
         self._scored = self._scored.plus(verdicts.scores, flags)
         self._identifiers = list(table.columns[1:-4])
-        width = 1 if verdicts.batch.original is None else verdicts.batch.original.shape[1]
+        original, lengths = verdicts.batch.original, verdicts.batch.rows.lengths()
+        width = max(
+            1, lengths.sum() // max(len(lengths), 1) if original is None else original.shape[1]
+        )
         limit = min(LISTED, max(LISTED_CELLS // width, NEAREST))
         self._flagged = _oddest(self._flagged, verdicts, table, flags, limit, known)
         if not self._flagged:

@@ -1,7 +1,7 @@
 """Single changes to rows: in bulk to be scored, and one at a time to be told."""
 
 from collections.abc import Sequence
-from typing import Self, TypeAlias
+from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 from attrs import frozen
@@ -46,6 +46,12 @@ class Change:
     column: str | None
     old: Value
     new: Value
+
+    noun: ClassVar[str] = "value"
+    """What is changed, in words."""
+
+    def to_dict(self) -> dict[str, Value]:
+        return {"column": self.column, "from": self.old, "to": self.new}
 
     def __str__(self) -> str:
         if self.column is not None:

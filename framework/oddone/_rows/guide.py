@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from oddone._rows.edits import Change, Edits
-from oddone.contracts import CellVerdicts
+from oddone.contracts import CellVerdicts, FloatArray
 
 OwnRows: TypeAlias = Any
 """Rows of the kind that is asked, which may use what its own class adds to `Rows`."""
@@ -16,8 +16,8 @@ class Clues(NamedTuple):
     """Changes to the row, the most helpful first."""
     leads: int
     """How many of those help enough to open the reason."""
-    by_share: bool
-    """Whether the detector's own shares gave that order, which the reason must then keep."""
+    shares: FloatArray | None
+    """Each part's share of the score, if the detector gives them. The largest opens the reason."""
     judged: CellVerdicts | None
     """Of this row alone, if a detector judges cells."""
     whole: Any
@@ -35,11 +35,14 @@ class Finding(NamedTuple):
 class Guide(Protocol):
     """Normal rows, as a guide to changes and reasons. A `row` is Rows of length 1."""
 
-    def likely_edits(self, rows: OwnRows) -> Edits:
-        """For each row in turn, a few changes among which its oddest part should be."""
+    def likely_edits(self, rows: OwnRows, shares: FloatArray | None) -> Edits:
+        """For each row in turn, a few changes among which the best should be. They are rescored."""
 
-    def replacements(self, rows: OwnRows) -> Edits:
-        """For each part of each row in turn, the change that would make it usual."""
+    def replacements(self, rows: OwnRows) -> Edits | None:
+        """For each part of each row in turn, the change that would make it usual.
+
+        None if an odd part does not tell which change is needed.
+        """
 
     def all_edits(self, row: OwnRows) -> Edits:
         """Every single change worth trying."""

@@ -10,11 +10,12 @@ from oddone._files.options import DataOptions, Role
 from oddone._notes import keeping_notes
 from oddone._rows.baskets.schema import BasketSchema
 from oddone._rows.protocols import Batch, RowKind, Training
+from oddone._rows.sequences.schema import SequenceSchema
 from oddone._rows.table.schema import TableSchema
 from oddone.contracts import Context
 
 # Training data is offered to each in turn. A table takes any grid, so it comes last.
-ROW_KINDS: tuple[type[RowKind], ...] = (BasketSchema, TableSchema)
+ROW_KINDS: tuple[type[RowKind], ...] = (SequenceSchema, BasketSchema, TableSchema)
 
 
 def read_training(

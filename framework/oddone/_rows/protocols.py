@@ -24,7 +24,7 @@ class Rows(Protocol):
 
     def __len__(self) -> int: ...
 
-    def take(self, rows: IntArray) -> Self: ...
+    def take(self, rows: IntArray | slice) -> Self: ...
 
     def lengths(self) -> IntArray:
         """How many parts each row has."""
@@ -37,6 +37,9 @@ class Rows(Protocol):
 
     def edited(self, edits: Edits) -> Self:
         """One changed row for each edit."""
+
+    def marked(self, edits: Edits) -> BoolArray:
+        """Which parts of one row the edits concern."""
 
 
 @frozen(eq=False)
@@ -173,8 +176,11 @@ class RowKind(Protocol):
     numbering: ClassVar[str]
     """How row numbers relate to a file's lines, in words."""
     views: ClassVar[tuple[type, ...]]
+    """The first holds all of a row."""
     ragged: ClassVar[bool]
     """Whether rows may differ in length."""
+    ordered: ClassVar[bool]
+    """Whether the order of a row's parts means something."""
 
     @classmethod
     def learn(cls, source: Source, roles: Mapping[str, Role], labels: Any) -> Training | None:

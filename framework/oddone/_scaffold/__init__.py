@@ -13,11 +13,19 @@ from oddone.contracts import KINDS, InputError
 
 # Up to this length, every generated line stays as ruff would format it.
 _MAX_LENGTH = 40
+_VIEWS = {("compressor", "transactions"), ("compressor", "sequences")}
 
 
-def new_plugin(name: str, kind: str = "compressor", parent: StrPath = ".") -> Path:
-    """Start a plugin in the folder `parent / name`, with a working component and its tests."""
+def new_plugin(
+    name: str, kind: str = "compressor", parent: StrPath = ".", *, view: str | None = None
+) -> Path:
+    """Start a plugin in the folder `parent / name`, with a working component and its tests.
+
+    With `view="sequences"` it is a compressor of event sequences.
+    """
     check_kind(kind)
+    if view is not None and (kind, view) not in _VIEWS:
+        raise InputError(f'There is no template for a {kind} on "{view}". Leave the view out.')
     if len(name) > _MAX_LENGTH or not re.fullmatch(r"[A-Za-z]([-_]?[A-Za-z0-9])*", name):
         raise InputError(
             f"{name!r:.60} cannot name a plugin. Use up to {_MAX_LENGTH} ASCII letters and digits, "
@@ -30,7 +38,7 @@ def new_plugin(name: str, kind: str = "compressor", parent: StrPath = ".") -> Pa
         raise InputError(f"{folder} exists already. Choose another name, or move it away.")
     _refuse_if_taken(name, package)
     cls = "".join(word[0].upper() + word[1:] for word in [*words, kind])
-    _write(folder, _render(name, kind, package, cls))
+    _write(folder, _render(name, kind, package, cls, view))
     return folder
 
 
@@ -46,7 +54,7 @@ def _refuse_if_taken(name: str, package: str) -> None:
         raise InputError(f'The name "{name}" is taken by the package {package}. Choose another.')
 
 
-def _render(name: str, kind: str, package: str, cls: str) -> dict[str, str]:
+def _render(name: str, kind: str, package: str, cls: str, view: str | None) -> dict[str, str]:
     """Each file's text, by its path in the new folder."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__),
@@ -59,13 +67,14 @@ def _render(name: str, kind: str, package: str, cls: str) -> dict[str, str]:
         "README.md": "README.md",
         "pyproject.toml": "pyproject.toml",
         f"src/{package}/__init__.py": "hooks.py",
-        f"src/{package}/{kind}.py": f"{kind}.py",
+        f"src/{package}/{kind}.py": f"{view if view == 'sequences' else kind}.py",
         f"src/{package}/recipe.toml": "recipe.toml",
         f"tests/test_{kind}.py": "tests.py",
     }
     values = {
         "name": name,
         "kind": kind,
+        "view": view,
         "package": package,
         "distribution": package.replace("_", "-"),
         "cls": cls,

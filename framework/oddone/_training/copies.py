@@ -49,6 +49,8 @@ def copies_of(rows: Rows) -> IntArray:
         return own
     usual = _TIMES_USUAL * np.median(counts[repeated]) if len(counts) >= _MANY_DISTINCT else 0
     common = counts > max(_COMMON, usual)
+    if common[equal].mean() > 0.5:
+        return own  # The rows come in a few variants, and the rarer ones recur as the common do.
     return pd.factorize(np.where(common[equal], len(counts) + own, equal))[0]
 
 

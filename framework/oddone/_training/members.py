@@ -80,8 +80,10 @@ class Learner:
     ) -> Encoder:
         view, options = step.view_of(self.schema), self.recipe.encode_of(step)
         encoder = self.schema.encoder(view, self.rows, normal, options, variation)
-        # A detector that is given the table itself sees what the others lose.
-        if Table not in (other.view_of(self.schema) for other in self.recipe.detectors):
+        # A detector that is given the whole rows sees what the others lose.
+        if self.schema.views[0] not in (
+            other.view_of(self.schema) for other in self.recipe.detectors
+        ):
             for loss in encoder.losses(self.schema):
                 context.note(loss)
         return encoder

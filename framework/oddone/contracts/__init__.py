@@ -13,7 +13,15 @@ from oddone.contracts._components import (
     SizedCode,
 )
 from oddone.contracts._context import Context, Monitor, printable
-from oddone.contracts._data import BoolArray, Features, FloatArray, IntArray, Labels, Transactions
+from oddone.contracts._data import (
+    BoolArray,
+    Features,
+    FloatArray,
+    IntArray,
+    Labels,
+    Sequences,
+    Transactions,
+)
 from oddone.contracts._errors import InputError
 from oddone.contracts._hooks import NamedRecipe, Profile, hookimpl
 from oddone.contracts._kinds import KINDS
@@ -57,6 +65,7 @@ __all__ = [
     "Profile",
     "RatedStrategy",
     "RowLimited",
+    "Sequences",
     "SharingRecord",
     "SizedCode",
     "Table",

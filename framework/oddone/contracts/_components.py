@@ -62,7 +62,8 @@ class SharingRecord(Protocol):
         """Each part's share of its row's score; higher is odder.
 
         For a `Table`, a line for each row and a column for each column. For `Transactions`, one
-        value for each entry of `items`. Shares of `Features` are not used.
+        value for each entry of `items`, and for `Sequences` of `events`. Shares of `Features` are
+        not used.
         """
 
 

@@ -86,6 +86,53 @@ class Transactions:
 
 
 @frozen(eq=False)
+class Sequences:
+    """Weighted rows of events in order. Row `r` is `events[indptr[r]:indptr[r + 1]]`, maybe empty.
+
+    Events are numbered below `n_events`, in fitting and scoring alike. Some numbers never occur in
+    training: the last stands for every unseen event, and a code must give it a finite length.
+    """
+
+    indptr: IntArray = field(converter=_int64)
+    events: IntArray = field(converter=_int32)
+    n_events: int
+    weights: FloatArray = field(default=_ONES, converter=_floats)
+    """For a compressor, how many times each row counts: a positive multiple of 1/16."""
+    names: tuple[str, ...] = field(
+        default=Factory(lambda self: tuple(map(str, range(self.n_events))), takes_self=True)
+    )
+    """Each event's name, by its number."""
+
+    @classmethod
+    def from_rows(
+        cls,
+        rows: Iterable[Iterable[int]],
+        n_events: int | None = None,
+        weights: ArrayLike | None = None,
+    ) -> Self:
+        """Build sequences from lists of event numbers."""
+        lists = [list(row) for row in rows]
+        events = np.fromiter(chain.from_iterable(lists), np.int32)
+        return cls(
+            np.cumsum([0, *map(len, lists)]),
+            events,
+            int(events.max(initial=-1)) + 1 if n_events is None else n_events,
+            np.ones(len(lists)) if weights is None else weights,
+        )
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    def __iter__(self) -> Iterator[IntArray]:
+        return (self.events[start:stop] for start, stop in pairwise(self.indptr))
+
+    def total(self, shares: FloatArray) -> FloatArray:
+        """For each row, the sum of some values, given one for each entry of `events`."""
+        rows = np.repeat(np.arange(len(self)), np.diff(self.indptr))
+        return _floats(np.bincount(rows, shares, len(self)))
+
+
+@frozen(eq=False)
 class Features:
     """Rows as points: finite, scaled numbers, and 0/1 indicators for categories, blanks and items.
 

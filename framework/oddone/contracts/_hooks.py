@@ -28,10 +28,11 @@ class Profile:
     categories: int = 0
     """Columns of categories or dates."""
     items: int = 0
-    """Distinct items in baskets, or distinct categories over all columns."""
+    """Distinct items or events, or distinct categories over all columns."""
     features: int = field(default=Factory(lambda self: self.numbers + self.items, takes_self=True))
     """How many columns the `Features` view has, once rare categories and items are pooled."""
     baskets: bool = False
+    sequences: bool = False
     even_length: bool = True
     """Whether all rows hold equally many items, as in a table saved as transactions."""
     focused: bool = False

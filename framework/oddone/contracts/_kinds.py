@@ -6,11 +6,11 @@ from typing import TypeAlias
 from attrs import frozen
 
 from oddone.contracts._components import BoundaryLearner, Compressor, MembershipGenerator
-from oddone.contracts._data import Features, Transactions
+from oddone.contracts._data import Features, Sequences, Transactions
 from oddone.contracts._table import Table
 from oddone.contracts._thresholds import ThresholdStrategy
 
-View: TypeAlias = Transactions | Features | Table
+View: TypeAlias = Transactions | Features | Table | Sequences
 """The forms in which a component may ask for rows, by annotating the first argument of `fit`."""
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from oddone._recipes.components import views_of
-from oddone.contracts import KINDS, Table
+from oddone.contracts import KINDS, Sequences, Table
 from oddone.testing._boundaries import BoundarySuite
 from oddone.testing._compressors import CompressorSuite
 from oddone.testing._memberships import MembershipSuite
+from oddone.testing._sequences import SequenceSuite
 from oddone.testing._suite import Suite
 from oddone.testing._tables import TableSuite
 from oddone.testing._thresholds import ThresholdSuite
@@ -14,8 +15,12 @@ from oddone.testing._thresholds import ThresholdSuite
 __all__ = ["checks"]
 
 _SUITES: dict[str, type[Suite]] = {
-    suite.kind: suite for suite in (CompressorSuite, MembershipSuite, BoundarySuite, ThresholdSuite)
+    "compressor": CompressorSuite,
+    "membership": MembershipSuite,
+    "boundary": BoundarySuite,
+    "threshold": ThresholdSuite,
 }
+_BY_VIEW: dict[type, type[Suite]] = {Table: TableSuite, Sequences: SequenceSuite}
 
 
 def checks(component: object, *, kind: str) -> list[Callable[[], None]]:
@@ -34,9 +39,7 @@ def checks(component: object, *, kind: str) -> list[Callable[[], None]]:
     if isinstance(component, type):
         raise TypeError(f"checks takes an instance: pass {component.__name__}(), not the class")
     views = views_of(type(component)) if hasattr(component, "fit") else ()
-    suites: list[Suite] = (
-        [TableSuite(component, kind)] if Table in views and KINDS[kind].scores else []
-    )
+    suites = [_BY_VIEW[v](component, kind) for v in views if v in _BY_VIEW and KINDS[kind].scores]
     if not suites or KINDS[kind].view in views:
-        suites.append(_SUITES[kind](component))
+        suites.append(_SUITES[kind](component, kind))
     return [getattr(one, name) for one in suites for name in dir(one) if name.startswith("check_")]

@@ -12,8 +12,6 @@ from oddone.testing._suite import require
 
 
 class BoundarySuite(DetectorSuite, LabelledSuite):
-    kind = "boundary"
-
     def sample(self) -> tuple[Features, Labels]:
         return samples.labelled()
 

@@ -19,8 +19,6 @@ def _rows(rows: Iterable[Iterable[int]]) -> Transactions:
 
 
 class CompressorSuite(DetectorSuite):
-    kind = "compressor"
-
     def sample(self) -> tuple[Transactions]:
         return (_rows(baskets(200)),)
 

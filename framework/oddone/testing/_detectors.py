@@ -7,11 +7,19 @@ from typing import Any
 import numpy as np
 
 from oddone._recipes.components import record_type
-from oddone.contracts import KINDS, FloatArray
+from oddone.contracts import KINDS, FloatArray, Labels
 from oddone.testing._suite import Suite, left_unchanged, reloaded, require, require_same
 
 
 class DetectorSuite(Suite):
+    @property
+    def labelled(self) -> bool:
+        return KINDS[self.kind].labelled
+
+    def all_normal(self, view: Any) -> tuple[Any, ...]:
+        """The arguments for `fit` of some rows that are all normal."""
+        return (view, Labels(np.zeros(len(view), bool))) if self.labelled else (view,)
+
     @property
     def method(self) -> str:
         return str(KINDS[self.kind].scores)

@@ -11,8 +11,6 @@ from oddone.testing._suite import require
 
 
 class MembershipSuite(LabelledSuite):
-    kind = "membership"
-
     def sample(self) -> tuple[Features, Labels]:
         # With some labels flipped, the result has more to it than ones and zeros.
         features, labels = samples.labelled()

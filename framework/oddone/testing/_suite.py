@@ -67,10 +67,8 @@ def _arrays(record: Any) -> Iterator[tuple[str, NDArray[Any]]]:
 
 
 class Suite(ABC):
-    kind: str
-
-    def __init__(self, component: Any) -> None:
-        self.component = component
+    def __init__(self, component: Any, kind: str) -> None:
+        self.component, self.kind = component, kind
 
     @abstractmethod
     def sample(self) -> tuple[Any, ...]:

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from oddone.contracts import KINDS, CellJudge, FloatArray, Labels, SharingRecord, Table, TableColumn
+from oddone.contracts import CellJudge, FloatArray, SharingRecord, Table, TableColumn
 from oddone.testing._detectors import DetectorSuite
 from oddone.testing._suite import case, require
 
@@ -48,16 +48,8 @@ _PROBES = np.vstack(
 
 
 class TableSuite(DetectorSuite):
-    def __init__(self, component: Any, kind: str) -> None:
-        super().__init__(component)
-        self.kind = kind
-
-    def _inputs(self, rows: FloatArray, weights: ArrayLike = 1.0) -> tuple[Any, ...]:
-        labels = [Labels(np.zeros(len(rows), bool))] if KINDS[self.kind].labelled else []
-        return _table(rows, weights), *labels
-
     def sample(self) -> tuple[Any, ...]:
-        return self._inputs(_sales(200))
+        return self.all_normal(_table(_sales(200)))
 
     def probes(self, rows: Iterable[int] | None = None) -> Table:
         return _table(_PROBES.copy() if rows is None else _PROBES[list(rows)])
@@ -69,10 +61,10 @@ class TableSuite(DetectorSuite):
         require(max(odd) > usual, "a new category, or else a far number, must raise the score")
 
     def check_weights_count(self) -> None:
-        if KINDS[self.kind].labelled:
+        if self.labelled:
             return
         rows = _sales(200)
-        light = self.fit(*self._inputs(rows, np.where(rows[:, 0] == 0, 1 / 16, 1)))
+        light = self.fit(*self.all_normal(_table(rows, np.where(rows[:, 0] == 0, 1 / 16, 1))))
         differs = not np.allclose(self.outcome(light), self.outcome(self.fit()))
         require(differs, "the rows' weights change nothing, so memberships would not either")
 
@@ -94,4 +86,4 @@ class TableSuite(DetectorSuite):
             ("wholly blank columns", blank),
         ]:
             with case(description, may_refuse=True):
-                self.outcome(self.fit(*self._inputs(rows)))
+                self.outcome(self.fit(*self.all_normal(_table(rows))))

@@ -35,8 +35,6 @@ def _bell(count: int) -> FloatArray:
 
 
 class ThresholdSuite(Suite):
-    kind = "threshold"
-
     def sample(self) -> tuple[Calibration]:
         return (_calibration(_bell(2000)),)
 

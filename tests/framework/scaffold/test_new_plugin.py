@@ -49,14 +49,17 @@ def install_metadata(folder, site):
 @pytest.fixture(scope="module")
 def plugins(tmp_path_factory):
     parent = tmp_path_factory.mktemp("plugins")
-    return [new_plugin(name, kind, parent) for kind, name in NAMES.items()]
+    kinds = [new_plugin(name, kind, parent) for kind, name in NAMES.items()]
+    return [*kinds, new_plugin("pairs", parent=parent, view="sequences")]
 
 
 def test_every_kind_passes_its_own_tests(plugins, tmp_path):
     for folder in plugins:
         install_metadata(folder, tmp_path)
     sources = [folder / "src" for folder in plugins]
-    output = run(tmp_path, "pytest", "-q", *plugins, path=[tmp_path, *sources])
+    output = run(
+        tmp_path, "pytest", "-q", "--import-mode=importlib", *plugins, path=[tmp_path, *sources]
+    )
     assert "skipped" not in output
 
 
@@ -66,21 +69,24 @@ def test_its_tests_run_before_it_is_installed(plugins):
 
 def test_every_kind_passes_mypy_strict(plugins, tmp_path):
     pytest.importorskip("mypy", reason="needs the extra `lint`")
-    paths = [folder / part for folder in plugins for part in ("src", "tests")]
-    assert "no issues found in 12 source files" in run(tmp_path, "mypy", "--strict", *paths)
+    # Both compressors have tests of one name.
+    paths = [folder / part for folder in plugins for part in ("src", "tests")][:-1]
+    assert "no issues found in 14 source files" in run(tmp_path, "mypy", "--strict", *paths)
 
 
-@pytest.mark.parametrize("kind", NAMES)
-def test_every_kind_passes_ruff_under_any_name(kind, tmp_path):
+@pytest.mark.parametrize(
+    ("kind", "view"), [*dict.fromkeys(NAMES).items(), ("compressor", "sequences")]
+)
+def test_every_kind_passes_ruff_under_any_name(kind, view, tmp_path):
     pytest.importorskip("ruff", reason="needs the extra `lint`")
     for name in NAMES.values():
-        folder = new_plugin(name, kind, tmp_path)
+        folder = new_plugin(name, kind, tmp_path, view=view)
         run(folder, "ruff", "check")
         run(folder, "ruff", "format", "--check")
 
 
 def test_names_follow_from_the_given_one(plugins):
-    assert [folder.name for folder in plugins] == list(NAMES.values())
+    assert [folder.name for folder in plugins[:4]] == list(NAMES.values())
     assert [project(folder)["name"] for folder in plugins[:2]] == [
         "oddone-my-code",
         "oddone-near-mean2",

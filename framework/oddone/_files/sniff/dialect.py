@@ -9,6 +9,7 @@ from attrs import evolve
 from oddone._files import limits, numbers
 from oddone._files.fields import Line, records
 from oddone._files.sniff.header import sniff_header
+from oddone._files.sniff.leading_id import with_first_words, with_own_separator
 from oddone._files.sniff.separator import (
     HEAD_ROWS,
     find_separator,
@@ -31,7 +32,10 @@ def sniff_sheet(rows: Sequence[Sequence[object]], request: Request) -> Dialect:
     head = [(line, list(map(as_text, row))) for line, row in enumerate(rows[:HEAD_ROWS], 1)]
     stated = stated_as_lists(head, request)
     if stated or (stated is None and look_like_lists(head)):
-        return Dialect(lines_above_lists(head, request))
+        dialect = Dialect(lines_above_lists(head, request))
+        return (
+            with_first_words(dialect, head, request) if request.format == "sequences" else dialect
+        )
     return sniff_header(head, request)
 
 
@@ -39,6 +43,9 @@ def sniff_text(text: Text, suffix: str, request: Request) -> Dialect:
     separator, options = find_separator(text, request), request.options
     head = head_rows(text, separator)
     if (stated := stated_as_lists(head, request)) is not False:
+        ordered = request.format == "sequences"
+        if ordered and (found := with_own_separator(text.head, request)):
+            return found
         between = word_separator(text, suffix, request)
         lines, spaced = head_rows(text, between), between == " "
         digits = holds_only_digits(text) and not options.separator and " " in text.head.strip()
@@ -49,7 +56,8 @@ def sniff_text(text: Text, suffix: str, request: Request) -> Dialect:
             or look_like_lists(lines, cautious=spaced)
         ):
             _refuse_decimals(lines, request)
-            return Dialect(lines_above_lists(lines, request), separator=between)
+            dialect = Dialect(lines_above_lists(lines, request), separator=between)
+            return with_first_words(dialect, lines, request) if ordered else dialect
     if len(head) < 2:  # Let a cell that is too long be refused as such.
         list(records(split_lines(text.head), separator, 1, request))
     widest = max((len(row) for _, row in head), default=0)
@@ -66,7 +74,7 @@ def sniff_text(text: Text, suffix: str, request: Request) -> Dialect:
 
 
 def _refuse_decimals(head: Sequence[Line], request: Request) -> None:
-    unstated = request.trained is None and request.options.format is None
+    unstated = request.format is None
     if unstated and any(re.fullmatch(r"-?\d+[.,]\d*[1-9]", f) for _, row in head[:20] for f in row):
         raise InputError(
             f"{request.name} holds decimal numbers, not item numbers. Use --set data.format=table "

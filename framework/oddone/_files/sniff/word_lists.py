@@ -8,55 +8,47 @@ from typing import Any
 
 import numpy as np
 
-from oddone._files.fields import Line, trimmed
+from oddone._files.fields import Line, is_value, trimmed
 from oddone._files.sniff.header import TITLE_ROWS
+from oddone._files.sniff.long_form import ITEM_NAME, long_form
 from oddone._files.source import Request
 from oddone._files.spelling import Names, key
-from oddone._text import quoted
+from oddone._text import listed, quoted
 from oddone.contracts import InputError
 
-_BASKET_NAME = re.compile(r"(basket|transaction|order|invoice|receipt|cart)[ _]?(id|no|number)?")
-_ITEM_NAME = re.compile(r"(item|product|article)[ _]?(id|name)?|sku")
-_ITEM_HEADING = re.compile(r"(items?|item\(s\)|products?)[ _]?\d*|baskets?")
-
-
-def long_form_columns(names: Sequence[str], request: Request) -> tuple[str, str] | None:
-    """The basket and item columns that the options, the model or the header name."""
-    options = request.options
-    if request.trained and not request.trained.word_lists:
-        return None
-    if options.basket and options.item:
-        return options.basket, options.item
-    if options.basket or options.item:
-        raise InputError("Long form needs both --set data.basket=COLUMN and --set data.item=COLUMN")
-    if request.expected and Names(names).count_found(request.expected) == len(request.expected):
-        return request.expected[0], request.expected[1]
-    return likely_long_form(names) if len(names) == 2 and options.format != "table" else None
-
-
-def likely_long_form(names: Sequence[str]) -> tuple[str, str] | None:
-    """Two columns with names such as order_id and product."""
-    basket = next((name for name in names if _BASKET_NAME.fullmatch(key(name))), None)
-    item = next((name for name in names if _ITEM_NAME.fullmatch(key(name))), None)
-    return (basket, item) if basket and item else None
+_ITEM_HEADING = re.compile(r"(items?|item\(s\)|products?|events?|steps?)[ _]?\d*|baskets?")
 
 
 def stated_as_lists(head: Sequence[Line], request: Request) -> bool | None:
-    """Whether each line is a basket, if the model, an option or the header says; else None."""
-    trained, options = request.trained, request.options
-    if trained is not None and not trained.word_lists:
+    """Whether each line is a list, if the model, an option or the header says; else None."""
+    trained = request.trained
+    if request.format == "table":
         return False
     for _, fields in head[:TITLE_ROWS]:
-        columns = long_form_columns(trimmed(fields), request)
-        if columns and Names(fields).count_found(columns):
+        form = long_form(trimmed(fields), request)
+        if form and Names(fields).count_found([form.row or form.part, form.part]):
             return False
-    if trained is None:
-        return False if options.basket else options.format and options.format == "baskets"
-    # A model of long form may meet a header with other names. Reading that file as a table leads
-    # to a message about the missing column, where it would otherwise pass as baskets of two items.
     rows = [fields for _, fields in head if fields]
     even = len({len(fields) for fields in rows}) == 1 and len(rows[0]) > 1
+    if trained is None:
+        if request.options.basket or request.options.event:
+            return False
+        if request.format == "sequences" and even:
+            _refuse_long_form(rows, request)
+        return request.format and True
+    # A model of long form may meet a header with other names. Reading that file as a table leads
+    # to a message about the missing column, where it would otherwise pass as baskets of two items.
     return not (trained.columns and even and request.known_words.isdisjoint(map(key, rows[0])))
+
+
+def _refuse_long_form(rows: Sequence[Sequence[str]], request: Request) -> None:
+    header, below = rows[0], rows[1:]
+    named = set(header).isdisjoint(chain(*below)) and not _is_item_heading([key(header[-1])])
+    if named and request.options.header is None and 2 * len({row[0] for row in below}) < len(below):
+        raise InputError(
+            f"{request.name} looks like a table of {listed(header)}. If it has one event to a "
+            "line, name its columns with --set data.sequence=COLUMN --set data.event=COLUMN"
+        )
 
 
 def _words(head: Sequence[Line]) -> list[list[str]]:
@@ -78,6 +70,7 @@ def look_like_lists(head: Sequence[Line], cautious: bool = False) -> bool:
     if len(lengths) < 2 or max(Counter(lengths[1:]).values()) >= 0.9 * (len(lengths) - 1):
         return False
     rows = [row for row in _words(head) if row]
+    gapless = sum("" not in row for row in rows) >= 0.7 * len(rows)
     sets = sum("" not in row and len(set(row)) == len(row) for row in rows) >= 0.7 * len(rows)
     counts = Counter(word for row in rows for word in set(row))
     places = Counter(word for word, _ in {(w, p) for row in rows for p, w in enumerate(row)})
@@ -91,6 +84,8 @@ def look_like_lists(head: Sequence[Line], cautious: bool = False) -> bool:
     # Items that are always sorted alike keep their places, but a table's lines are not ragged.
     ragged = len({len(fields) for _, fields in head if fields}) > 1
     repeated = ragged and all(counts[word] > 1 for word in first)
+    if gapless and wandering and repeated and not any(map(is_value, first)):
+        return True  # Sequences, in which a word may recur.
     return sets and (wandering or repeated) and (not headed or _is_item_heading(first))
 
 
@@ -111,7 +106,9 @@ def lines_above_lists(head: Sequence[Line], request: Request) -> int:
     else:
         skip = _heading_lines(head, rows, strange, request)
     if skip:
-        request.context.note(f"The baskets of {request.name} start on line {skip + 1}.")
+        request.context.note(
+            f"The {request.format or 'baskets'} of {request.name} start on line {skip + 1}."
+        )
     return skip
 
 
@@ -120,7 +117,7 @@ def _heading_lines(
 ) -> int:
     for line in range(strange, 0, -1):
         words, above = rows[line - 1], list(chain.from_iterable(rows[:line]))
-        if _is_item_heading(words) and not any(map(_ITEM_NAME.match, chain(*rows[line:]))):
+        if _is_item_heading(words) and not any(map(ITEM_NAME.match, chain(*rows[line:]))):
             return line
         if all(row and row[0].startswith(("# ", "sep=")) for row in rows[:line]):
             return line
@@ -141,9 +138,7 @@ def _heading_lines(
 
 def lists_hold_words(rows: Sequence[Any], request: Request) -> bool:
     """Whether Python's lists are lists of words. Otherwise they are the rows of a grid."""
-    if request.trained is not None:
-        return request.trained.word_lists
-    if request.options.format:
-        return request.options.format != "table"
+    if request.format:
+        return request.format != "table"
     cells = chain.from_iterable(rows)
     return not any(isinstance(cell, float | np.floating) and not np.isnan(cell) for cell in cells)

@@ -78,7 +78,7 @@ class BasketGuide:
         theirs = theirs[np.argsort(-counts, kind="stable")]
         return theirs[~np.isin(theirs, items)]
 
-    def likely_edits(self, baskets: Baskets) -> Edits:
+    def likely_edits(self, baskets: Baskets, shares: FloatArray | None) -> Edits:
         found = []
         for start in range(0, len(baskets), _BATCH):
             places = np.arange(start, min(start + _BATCH, len(baskets)))
@@ -135,7 +135,7 @@ class BasketGuide:
         for place in range(clues.leads if len(items) and not len(new) else 0):
             edit = clues.edits.take(slice(place, place + 1))
             clause = self._evidence(items, int(edit.part[0]), int(edit.value[0]))
-            if clause or clues.by_share:
+            if clause or clues.shares is not None:
                 clauses.append(
                     clause or f"{short(self._names[edit.part[0]])} is its least usual item"
                 )

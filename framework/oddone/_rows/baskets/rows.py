@@ -1,10 +1,12 @@
 """Baskets as item numbers."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from attrs import frozen
 
+from oddone._rows import ragged
 from oddone._rows.edits import NO_PART, Edits
 from oddone._rows.hashing import Keys, scrambled
 from oddone._saved import saved
@@ -24,6 +26,15 @@ class Baskets:
     new_items: tuple[str, ...] = ()
     """The names of those."""
 
+    @classmethod
+    def of(cls, indptr: IntArray, items: IntArray, new_items: tuple[str, ...]) -> Self:
+        """From rows whose items are in any order, and may repeat."""
+        # With the row in the high half and the item in the low, one sort orders every basket.
+        pairs = np.sort(ragged.owners(indptr) << 32 | items, kind="stable")
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        bounds = np.searchsorted(pairs >> 32, np.arange(len(indptr)))
+        return cls(bounds, (pairs & 0xFFFFFFFF).astype(np.int32), new_items)
+
     def __len__(self) -> int:
         return len(self.indptr) - 1
 
@@ -35,13 +46,10 @@ class Baskets:
 
     def owners(self) -> IntArray:
         """The row of each entry of `items`."""
-        return np.repeat(np.arange(len(self)), self.lengths())
+        return ragged.owners(self.indptr)
 
-    def take(self, rows: IntArray) -> "Baskets":
-        starts = self.indptr[rows]
-        lengths = self.indptr[rows + 1] - starts
-        indptr = np.concatenate([[0], np.cumsum(lengths)])
-        places = np.arange(indptr[-1]) + np.repeat(starts - indptr[:-1], lengths)
+    def take(self, rows: IntArray | slice) -> "Baskets":
+        indptr, places = ragged.select(self.indptr, rows)
         return Baskets(indptr, self.items[places], self.new_items)
 
     def broken(self) -> BoolArray:
@@ -60,6 +68,9 @@ class Baskets:
         indptr = np.concatenate([[0], np.cumsum(np.bincount(owners, minlength=len(edits)))])
         order = np.argsort(owners << 32 | items, kind="stable")
         return Baskets(indptr, items[order], self.new_items)
+
+    def marked(self, edits: Edits) -> BoolArray:
+        return np.isin(self.items, edits.part)
 
     def name(self, item: int, known: Sequence[str]) -> str:
         return known[item] if item < len(known) else self.new_items[item - len(known)]

@@ -7,10 +7,8 @@ import numpy as np
 from attrs import frozen
 
 from oddone._files.options import Role
-from oddone._files.sniff.word_lists import likely_long_form, long_form_columns
 from oddone._files.source import Grid, Source, Trained
 from oddone._rows.baskets.guide import BasketGuide
-from oddone._rows.baskets.reading import batches_of, gather, learn_items
 from oddone._rows.baskets.rows import Baskets
 from oddone._rows.baskets.views import BasketFeatures, BasketItems
 from oddone._rows.baskets.watch import BasketWatch
@@ -18,9 +16,19 @@ from oddone._rows.edits import NO_PART
 from oddone._rows.labels import read_labels
 from oddone._rows.options import EncodeOptions, Variation
 from oddone._rows.protocols import Batch, Encoder, Training, Usual
+from oddone._rows.word_lists import (
+    Nouns,
+    Numbered,
+    learn_words,
+    lists_to_score,
+    number_words,
+    training_lists,
+)
 from oddone._saved import saved
-from oddone._text import counted, quoted
-from oddone.contracts import BoolArray, Features, InputError, IntArray, Profile, Transactions
+from oddone._text import counted
+from oddone.contracts import BoolArray, Features, IntArray, Profile, Transactions
+
+_NOUNS = Nouns("baskets", "basket", "item")
 
 
 @saved("basket-schema", "items long_form")
@@ -38,31 +46,31 @@ class BasketSchema:
     )
     views: ClassVar[tuple[type, ...]] = (Transactions, Features)
     ragged: ClassVar[bool] = True
+    ordered: ClassVar[bool] = False
     part_names: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def learn(cls, source: Source, roles: Mapping[str, Role], labels: Any) -> Training | None:
-        request, options = source.request, source.request.options
-        columns, classes = tuple[str, ...](), None
-        if isinstance(source, Grid):
-            if not (columns := _long_form(source)):
-                return None
-            label = None if options.label is None else source.place_of(options.label, "--label")
-            source, classes = gather(source, columns, label)
-        elif named := options.label or next(iter(roles), None):
-            raise InputError(
-                f"{request.name} holds baskets, so it has no column {quoted(named)}. "
-                "Give labels with --label-file, or use --set data.format=table"
-            )
-        if options.focus or options.within or options.side != "both":
-            raise InputError(
-                f"--focus, --within and --side need a table, but {request.name} holds baskets."
-            )
-        if isinstance(options.group, str) or isinstance(options.time, str):
+        if not (found := training_lists(source, roles, _NOUNS)):
+            return None
+        request, (gathered, columns) = source.request, found
+        if isinstance(request.options.group, str) or isinstance(request.options.time, str):
             request.context.note("data.group and data.time are not used for baskets.")
-        batch, items = learn_items(source, bool(columns))
+        rows, items = learn_words(gathered.lists, _NOUNS, isinstance(source, Grid))
+        batch = _batch(rows)
+        if repeating := int(np.sum(batch.rows.lengths() < np.diff(rows.indptr))):
+            keys = (
+                ("data.sequence=COLUMN", "data.event=COLUMN")
+                if columns
+                else ("data.format=sequences",)
+            )
+            request.context.note(
+                f"An item counts once in a basket, and is repeated in {counted(repeating, 'row')} "
+                f"of {request.name}. If order and repeats matter, read sequences: "
+                + " ".join(f"--set {key}" for key in keys)
+            )
         return Training(
-            cls(items, columns), batch, *read_labels(request, len(batch), labels, classes)
+            cls(items, columns), batch, *read_labels(request, len(batch), labels, gathered.labels)
         )
 
     @property
@@ -75,17 +83,10 @@ class BasketSchema:
 
     @property
     def trained(self) -> Trained:
-        return Trained(self.long_form, self.items, word_lists=True)
+        return Trained(self.long_form, self.items, "baskets")
 
     def batches(self, source: Source, size: int) -> Iterator[Batch]:
-        if isinstance(source, Grid):
-            if not (columns := long_form_columns(source.names, source.request) or self.long_form):
-                raise InputError(
-                    f"The model was fitted on baskets, but {source.request.name} is a table. If it "
-                    "is in long form, use --set data.basket=COLUMN --set data.item=COLUMN"
-                )
-            source = gather(source, columns)[0]
-        return batches_of(source, self.items, size)
+        return map(_batch, number_words(lists_to_score(source, _NOUNS), self.items, size, _NOUNS))
 
     def profile(self, rows: Baskets) -> Profile:
         return Profile(
@@ -121,21 +122,5 @@ class BasketSchema:
         return [("", row.name(item, self.items)) for item in row.items.tolist()]
 
 
-def _long_form(grid: Grid) -> tuple[str, ...]:
-    """The basket and item columns of a training grid, as it spells them; none if it is a table."""
-    request = grid.request
-    if named := long_form_columns(grid.names, request):
-        basket = grid.names[grid.place_of(named[0], "data.basket")]
-        item = grid.names[grid.place_of(named[1], "data.item")]
-        if not request.options.basket:
-            request.context.note(
-                f"{request.name} is read as baskets of {quoted(item)}, one for each "
-                f"{quoted(basket)}; --set data.format=table changes that."
-            )
-        return basket, item
-    if request.options.format is None and (named := likely_long_form(grid.names)):
-        request.context.note(
-            f"{request.name} is read as a table. If it is baskets in long form, set "
-            f"data.basket to {quoted(named[0])} and data.item to {quoted(named[1])}."
-        )
-    return ()
+def _batch(rows: Numbered) -> Batch:
+    return Batch(Baskets.of(rows.indptr, rows.numbers, rows.new), rows.identifiers, rows.start)

@@ -87,7 +87,7 @@ class CellGuide:
         best = (gaps.sum(axis=2, keepdims=True) - 1.001 * gaps).argmin(axis=1)
         return near, np.take_along_axis(near, best[:, None], axis=1)[:, 0]
 
-    def likely_edits(self, rows: Cells) -> Edits:
+    def likely_edits(self, rows: Cells, shares: FloatArray | None) -> Edits:
         typical = np.array([choices[0] for choices in self._choices])
         found = []
         for start, values in self._blocks(rows):

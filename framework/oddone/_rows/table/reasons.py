@@ -67,7 +67,7 @@ class Blame:
     def _lead(self) -> tuple[int | None, str]:
         """The cell that opens the reason, and its clause."""
         leads = [*self._unreadable, *self.clues.edits.part[: self.clues.leads].tolist()]
-        if leads and not self.clues.by_share and not self._alone(leads[0]):
+        if leads and self.clues.shares is None and not self._alone(leads[0]):
             # Two extremes that go together, such as both delays of a flight, gain little from
             # changing either one, so rescoring would blame a bystander.
             leads[:0] = sorted(filter(self._is_far, self._judged), key=self._beyond, reverse=True)

@@ -56,6 +56,9 @@ class Cells:
             copies.words[places] = NO_WORD
         return copies
 
+    def marked(self, edits: Edits) -> BoolArray:
+        return np.isin(np.arange(self.values.shape[1]), edits.part)
+
     def word(self, row: int, column: int) -> str | None:
         """The text of a cell, if it is an unseen category or a stray word."""
         place = NO_WORD if self.words is None else self.words[row, column]

@@ -51,6 +51,7 @@ class TableSchema:
     )
     views: ClassVar[tuple[type, ...]] = (Table, Transactions, Features)
     ragged: ClassVar[bool] = False
+    ordered: ClassVar[bool] = False
     summary: ClassVar[str] = ""
 
     @classmethod
@@ -80,13 +81,15 @@ class TableSchema:
     def trained(self) -> Trained:
         categories = [name for column in self.columns for name in column.categories]
         return Trained(
-            [column.name for column in self.columns if column.needed], categories, word_lists=False
+            [column.name for column in self.columns if column.needed], categories, "table"
         )
 
     def batches(self, source: Source, size: int) -> Iterator[Batch]:
         if not isinstance(source, Grid):
             name = source.request.name
-            raise InputError(f"The model was fitted on a table, but {name} holds baskets.")
+            raise InputError(
+                f"The model was fitted on a table, but {name} holds baskets or sequences."
+            )
         return batches_of(source, self.columns, size)
 
     def profile(self, rows: Cells) -> Profile:

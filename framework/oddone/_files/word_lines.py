@@ -1,0 +1,46 @@
+"""Text in which each line is a list of words: a basket or a sequence, maybe after its id."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from oddone._files.fields import records
+from oddone._files.source import CHUNK_ROWS, Dialect, Request
+from oddone._files.text import Text, split_lines
+from oddone._files.words import Words
+
+_OTHER_SPACE = re.compile(r"[^\S\0-\x7f]")
+
+
+def read_word_lines(text: Text, dialect: Dialect, request: Request) -> Iterator[Words]:
+    for words in _chunks(text, dialect, request):
+        yield words.with_ids(dialect.id_name) if dialect.after_id else words
+
+
+def _chunks(text: Text, dialect: Dialect, request: Request) -> Iterator[Words]:
+    from oddone._files.cutting import cut_lines
+
+    blocks, line = text.blocks(dialect.skip), dialect.skip + 1
+    spaced = dialect.separator == " "
+    quoting = not spaced or '"' in text.head
+    for block in blocks:
+        if quoting and '"' in block:
+            # A quoted word may run on into the next block, so the csv module reads all the rest.
+            lines = chain.from_iterable(map(split_lines, chain([block], blocks)))
+            yield from _quoted(lines, line, dialect, request)
+            return
+        if spaced and not block.isascii():
+            block = _OTHER_SPACE.sub(" ", block)
+        words = cut_lines(block, dialect.separator, dialect.after_id)
+        line += len(words)
+        yield words
+
+
+def _quoted(
+    lines: Iterator[str], first: int, dialect: Dialect, request: Request
+) -> Iterator[Words]:
+    outer, inner = dialect.after_id or dialect.separator, dialect.separator
+    rows: Iterator[list[str]] = (fields for _, fields in records(lines, outer, first, request))
+    if dialect.after_id:
+        rows = ([row[0], *row[1].split(inner)] if len(row) == 2 else row for row in rows)
+    return map(Words.of, iter(lambda: list(islice(rows, CHUNK_ROWS)), []))

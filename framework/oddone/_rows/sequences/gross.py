@@ -1,0 +1,34 @@
+"""Finds sequences that stray from a regular process. Trained on, they would hide each other."""
+
+import numpy as np
+
+from oddone._rows import ragged
+from oddone._rows.edits import NO_PART
+from oddone._rows.sequences.rows import Traces
+from oddone._rows.sequences.runs import Runs
+from oddone.contracts import IntArray
+
+# The cuts that are tried, in bits. The first is a step that is taken one time in 32.
+_CUTS = np.arange(5, 20, 0.5)
+# In a smooth tail, the two bits below any cut hold more rows than lie above it. At a gap they hold
+# under a quarter as many.
+_BELOW, _GAP = 2.0, 0.25
+# Fewer rows hide nothing, and more are a part of the process.
+_FEWEST, _MOST = 5, 1 / 3
+
+
+def gross_steps(rows: Traces, known: int) -> IntArray:
+    """The place of each row's rarest step, if that lies past a gap; or else NO_PART."""
+    bits, owners = Runs(rows, known).surprises(rows), ragged.owners(rows.indptr)
+    rarest, gross = np.zeros(len(rows)), np.full(len(rows), NO_PART)
+    np.maximum.at(rarest, owners, bits)
+    for cut in _CUTS:
+        above = np.sum(rarest > cut)
+        if (
+            _FEWEST <= above <= _MOST * len(rows)
+            and np.sum(rarest > cut - _BELOW) <= (1 + _GAP) * above
+        ):
+            steps = (bits > cut) & (bits == rarest[owners])
+            gross[owners[steps]] = rows.places()[steps]
+            break
+    return gross

@@ -1,0 +1,183 @@
+"""The normal sequences, as a guide to changes."""
+
+from difflib import SequenceMatcher
+from functools import cached_property
+
+import attrs
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from oddone._rows import ragged
+from oddone._rows.edits import Change, Edits
+from oddone._rows.guide import Clues, Finding
+from oddone._rows.hashing import row_keys
+from oddone._rows.ranking import POOL, most_common, usual_range
+from oddone._rows.sequences.reasons import Blame
+from oddone._rows.sequences.rows import Traces
+from oddone._rows.sequences.runs import EDGE, Runs, padded
+from oddone._rows.sequences.steps import Action, StepChange, actions_of, steps
+from oddone._text import short
+from oddone.contracts import BoolArray, FloatArray, IntArray
+
+# A fault shows at its own step or, once it is in the context, up to two steps later.
+_AROUND = np.array([0, -1, 1, -2])
+# An event fits after another if it follows it at least this often.
+_USUAL = 0.01
+# How far an event may be moved.
+_MOVES = np.array([-6, -5, -4, -3, -2, -1, 2, 3, 4, 5, 6, 7])
+# How many places are tried for a reason, if the detector does not say where it is surprised.
+_PLACES = 3
+# These bound the events that are rescored for a row: at one place, in a repair, in a landscape.
+_RESCORED, _REPAIRED, _SWAPPED = 2_000, 40_000, 200_000
+_FEWEST_EDITS = 6
+_SWAPS = 20
+# Longer sequences are never a few edits from a normal one, and take long to align.
+_ALIGNED, _ROUTES = 60, 20
+
+
+@frozen(eq=False)
+class SequenceGuide:
+    _names: tuple[str, ...]
+    _normal: Traces
+    _complete: bool
+
+    @cached_property
+    def _runs(self) -> Runs:
+        return Runs(self._normal, len(self._names))
+
+    @cached_property
+    def _lengths(self) -> tuple[float, float]:
+        return usual_range(self._normal.lengths().astype(float))
+
+    @cached_property
+    def _common(self) -> IntArray:
+        return most_common(self._runs.totals, _SWAPS)
+
+    @cached_property
+    def _variants(self) -> list[list[int]]:
+        """The distinct short normal sequences, commonest first."""
+        rows = self._normal.take(np.flatnonzero(self._normal.lengths() <= _ALIGNED))
+        keys = row_keys(rows.part_keys(), rows.lengths())
+        _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+        return [rows[row].tolist() for row in firsts[np.argsort(-counts, kind="stable")[:POOL]]]
+
+    def _near_oddest(self, rows: Traces, oddness: FloatArray, count: int) -> Edits:
+        """The edits that fit around each row's oddest events."""
+        owners, places = ragged.owners(rows.indptr), rows.places()
+        # Rounded, so that the last bits of a sum break no tie.
+        oddest = np.lexsort((-oddness.astype(np.float32), owners))[places < count]
+        empty = np.flatnonzero(rows.lengths() == 0)
+        edits = self._near(
+            rows, np.append(owners[oddest], empty), np.append(places[oddest], 0 * empty)
+        )
+        table = (
+            pd.DataFrame(attrs.asdict(edits)).drop_duplicates().sort_values("row", kind="stable")
+        )
+        most = np.maximum(_FEWEST_EDITS, count * _RESCORED // (rows.lengths() + 1))[table["row"]]
+        return edits.take(table.index.to_numpy()[table.groupby("row").cumcount() < most])
+
+    def _near(self, rows: Traces, row: IntArray, place: IntArray) -> Edits:
+        """Any drop; and the insertions and moves whose new neighbours are usual ones."""
+        line, starts = padded(rows)
+        row, place = (
+            np.repeat(row, len(_AROUND))[:, None],
+            (place[:, None] + _AROUND).reshape(-1, 1),
+        )
+        length = rows.lengths()[row]
+
+        def event(at: IntArray) -> IntArray:
+            return np.asarray(line[starts[row] + at.clip(-1, length)])
+
+        def fits(new: IntArray, gap: IntArray) -> BoolArray:
+            new, before, after = np.broadcast_arrays(new, event(gap - 1), event(gap))
+            pairs = np.stack([np.stack([before, new], -1), np.stack([new, after], -1)])
+            known = (self._runs.count(pairs) > _USUAL * self._runs.count(pairs[..., :1])).all(
+                axis=0
+            )
+            return np.asarray(known & (new != EDGE) & (gap >= 0) & (gap <= length))
+
+        new = self._runs.followers[event(place - 1)[:, 0].clip(max=len(self._names))]
+        # The commonest is tried even so: it may be the first of several that are missing.
+        commonest = (
+            (np.arange(new.shape[1]) == 0) & (new != EDGE) & (place >= 0) & (place <= length)
+        )
+        away, hither = place + _MOVES, place - _MOVES
+        choices = [
+            (steps(Action.DROP, row, place), event(place) != EDGE),
+            (steps(Action.INSERT, row, place, new), fits(new, place) | commonest),
+            (steps(Action.MOVE, row, place, away), fits(event(place), away)),
+            (steps(Action.MOVE, row, hither, place), fits(event(hither), place)),
+        ]
+        return Edits.join([edits.take(kept.ravel()) for edits, kept in choices])
+
+    def likely_edits(self, rows: Traces, shares: FloatArray | None) -> Edits:
+        if shares is None:
+            return self._near_oddest(rows, self._runs.surprises(rows), _PLACES)
+        return self._near_oddest(rows, shares, 1)
+
+    def replacements(self, rows: Traces) -> None:
+        """An odd event may be one too many or out of place, or follow one that is missing."""
+
+    def all_edits(self, row: Traces) -> Edits:
+        return self._near_oddest(row, self._runs.surprises(row), _REPAIRED // _RESCORED)
+
+    def swaps(self, row: Traces, place: int) -> Edits:
+        """A long sequence gets them at every so many places."""
+        stride = 1 + len(row.events) ** 2 * _SWAPS // _SWAPPED
+        others = self._common[self._common != row.events[place]]
+        return steps(Action.SWAP, 0, place, others[: 0 if place % stride else None])
+
+    def routes(self, row: Traces, limit: int) -> list[Edits]:
+        own, found = row.events.tolist(), []
+        if len(own) > _ALIGNED:
+            return []
+        matcher = SequenceMatcher(None, own, own, autojunk=False)
+        for variant in self._variants:
+            matcher.set_seq1(variant)
+            # At least so many events are in one of the two alone.
+            if round((1 - matcher.quick_ratio()) * (len(own) + len(variant))) <= limit:
+                found.append(_route(matcher, variant, own))
+                if len(found) == _ROUTES:
+                    break
+        return [route for route in found if 1 < len(route) <= limit]
+
+    def find(self, row: Traces, clues: Clues) -> Finding:
+        whole: SequenceGuide = clues.whole
+        blame = Blame(self._names, self._runs, self._complete, whole._lengths, row)
+        return blame.finding(clues)
+
+    def unheard_of(self, row: Traces) -> bool:
+        return bool((row.events >= len(self._names)).any())
+
+    def change(self, row: Traces, part: int, value: float, spelled: bool = False) -> Change:
+        (action,), (argument,) = (one.tolist() for one in actions_of(Edits.of(0, part, value)))
+        if action == Action.INSERT:
+            landmark = self._landmark(row, part, "at")
+            return StepChange(None, None, row.name(argument, self._names), part + 1, None, landmark)
+        name = row.name(row.events[part], self._names)
+        if action == Action.DROP:
+            return StepChange(None, name, None, part + 1, None, "")
+        return StepChange(
+            None, name, name, part + 1, argument + 1, self._landmark(row, argument, "to")
+        )
+
+    def _landmark(self, row: Traces, gap: int, towards: str) -> str:
+        if gap == len(row.events):
+            return f"{towards} the end"
+        return f"before {short(row.name(row.events[gap], self._names))} (step {gap + 1})"
+
+
+def _route(matcher: SequenceMatcher[int], variant: list[int], own: list[int]) -> Edits:
+    """The edits that turn `own` into the variant. An event that goes out and comes in is moved."""
+    apart = [block for block in matcher.get_opcodes() if block[0] != "equal"]
+    drops = [place for *_, start, stop in apart for place in range(start, stop)]
+    edits = []
+    for _, start, stop, gap, _ in apart:
+        for event in variant[start:stop]:
+            if (place := next((p for p in drops if own[p] == event), None)) is None:
+                edits.append(steps(Action.INSERT, 0, gap, event))
+            else:
+                drops.remove(place)
+                edits.append(steps(Action.MOVE, 0, place, gap))
+    return Edits.join([*edits, steps(Action.DROP, 0, drops)])

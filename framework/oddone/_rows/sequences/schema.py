@@ -1,0 +1,132 @@
+"""The row kind sequences."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import evolve, frozen
+
+from oddone._files.options import Role
+from oddone._files.source import Grid, Source, Trained
+from oddone._rows.baskets.schema import BasketSchema
+from oddone._rows.baskets.views import BasketFeatures, BasketItems
+from oddone._rows.edits import NO_PART
+from oddone._rows.labels import read_labels
+from oddone._rows.options import EncodeOptions, Variation
+from oddone._rows.protocols import Batch, Encoder, Order, Training, Usual
+from oddone._rows.sequences.gross import gross_steps
+from oddone._rows.sequences.guide import SequenceGuide
+from oddone._rows.sequences.rows import Traces
+from oddone._rows.sequences.views import SequenceEncoder, SequenceFeatures, SequenceItems
+from oddone._rows.sequences.watch import SequenceWatch
+from oddone._rows.word_lists import (
+    Nouns,
+    Numbered,
+    learn_words,
+    lists_to_score,
+    number_words,
+    training_lists,
+)
+from oddone._saved import saved
+from oddone._text import counted
+from oddone.contracts import BoolArray, Features, IntArray, Profile, Sequences, Transactions
+
+_NOUNS = Nouns("sequences", "sequence", "event")
+
+
+@saved("sequence-schema", "events long_form ids")
+@frozen
+class SequenceSchema:
+    events: tuple[str, ...]
+    long_form: tuple[str, ...] = ()
+    """The columns that named the sequence and the event, if the training file had them."""
+    ids: str = ""
+    """The name of the ids with which its lines began, if they did."""
+
+    name: ClassVar[str] = "sequences"
+    parts: ClassVar[str] = "events"
+    numbering: ClassVar[str] = (
+        "Rows count from 1 at the first sequence, one to a line, and an empty line counts too. "
+        "With one event to a line, sequences count in the order in which their ids first occur."
+    )
+    views: ClassVar[tuple[type, ...]] = (Sequences, Transactions, Features)
+    ragged: ClassVar[bool] = True
+    ordered: ClassVar[bool] = True
+    part_names: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def learn(cls, source: Source, roles: Mapping[str, Role], labels: Any) -> Training | None:
+        if not (found := training_lists(source, roles, _NOUNS)):
+            return None
+        request, (gathered, columns), time = source.request, found, source.request.options.time
+        if isinstance(request.options.group, str):
+            request.context.note("data.group is not used for sequences.")
+        if isinstance(time, str) and gathered.starts is None:
+            request.context.note("data.time is used only for sequences in long form.")
+        rows, events = learn_words(gathered.lists, _NOUNS, isinstance(source, Grid))
+        batch, ids = _batch(rows), "" if columns else "".join(rows.identifiers.columns[:1])
+        return Training(
+            cls(events, columns, ids),
+            batch,
+            *read_labels(request, len(batch), labels, gathered.labels),
+            Order() if gathered.starts is None else Order(time=str(time), times=gathered.starts),
+        )
+
+    @property
+    def unordered(self) -> BasketSchema:
+        return BasketSchema(self.events, self.long_form)
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        return {}
+
+    @property
+    def summary(self) -> str:
+        source = " in {1!r}, one for each {0!r}".format(*self.long_form) if self.long_form else ""
+        return counted(len(self.events), "distinct event") + source
+
+    @property
+    def trained(self) -> Trained:
+        return Trained(self.long_form, self.events, "sequences", self.ids)
+
+    def batches(self, source: Source, size: int) -> Iterator[Batch]:
+        return map(_batch, number_words(lists_to_score(source, _NOUNS), self.events, size, _NOUNS))
+
+    def profile(self, rows: Traces) -> Profile:
+        return evolve(
+            self.unordered.profile(rows.unordered()),
+            baskets=False,
+            sequences=True,
+            even_length=len(np.unique(rows.lengths())) <= 1,
+        )
+
+    def gross(self, rows: Traces, dirty: bool) -> IntArray:
+        return gross_steps(rows, len(self.events)) if dirty else np.full(len(rows), NO_PART)
+
+    def encoder(
+        self,
+        view: type,
+        rows: Traces,
+        normal: BoolArray,
+        options: EncodeOptions,
+        variation: Variation,
+    ) -> Encoder:
+        if view is Sequences:
+            return SequenceEncoder((*self.events, "(unseen)"))
+        size, sets = len(self.events), rows.unordered()
+        if view is Features:
+            return SequenceFeatures(BasketFeatures.fit(size, sets, variation))
+        return SequenceItems(BasketItems.fit(size, sets.take(np.flatnonzero(normal)), variation))
+
+    def guide(self, usual: Usual) -> SequenceGuide:
+        return SequenceGuide(self.events, usual.rows, usual.complete)
+
+    def watch(self, usual: Usual) -> SequenceWatch:
+        return SequenceWatch(self.events, usual.rows)
+
+    def spell(self, row: Traces) -> list[tuple[str, str]]:
+        return [("", row.name(event, self.events)) for event in row.events.tolist()]
+
+
+def _batch(rows: Numbered) -> Batch:
+    return Batch(Traces(rows.indptr, rows.numbers, rows.new), rows.identifiers, rows.start)

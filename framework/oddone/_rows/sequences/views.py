@@ -1,0 +1,89 @@
+"""Sequences as `Sequences`; and, without their order, as `Transactions` and `Features`."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from attrs import frozen
+
+from oddone._rows import ragged
+from oddone._rows.baskets.rows import Baskets
+from oddone._rows.baskets.views import BasketFeatures, BasketItems
+from oddone._rows.protocols import Encoded, Extra
+from oddone._rows.sequences.rows import Traces
+from oddone._saved import saved
+from oddone.contracts import Features, FloatArray, Sequences
+
+if TYPE_CHECKING:
+    from oddone._rows.sequences.schema import SequenceSchema
+
+
+@saved("sequence-view", "names")
+@frozen(eq=False)
+class SequenceEncoder:
+    events: tuple[str, ...]
+    """Those of the training file, and last one for all others."""
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def encode(self, rows: Traces) -> Encoded:
+        events = rows.events.clip(max=len(self.events) - 1) if rows.new_events else rows.events
+        return Encoded(Sequences(rows.indptr, events, len(self.events), names=self.events))
+
+    def losses(self, schema: object) -> list[str]:
+        return []
+
+    def by_part(self, rows: Traces, shares: FloatArray) -> FloatArray:
+        return shares
+
+
+@saved("sequence-items", "baskets")
+@frozen(eq=False)
+class SequenceItems:
+    """The set of a sequence's events."""
+
+    baskets: BasketItems
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def encode(self, rows: Traces) -> Encoded:
+        return self.baskets.encode(rows.unordered())
+
+    def losses(self, schema: object) -> list[str]:
+        return ["As items, a sequence is the set of its events: order and repeats are not judged."]
+
+    def by_part(self, rows: Traces, shares: FloatArray) -> FloatArray:
+        pairs = ragged.owners(rows.indptr) << 32 | rows.events
+        places = np.unique(pairs, return_inverse=True)[1]
+        return self.baskets.by_part(rows.unordered(), shares)[places]
+
+    def names(self, schema: "SequenceSchema") -> list[str]:
+        return self.baskets.names(schema.unordered)
+
+    def extras(self, schema: "SequenceSchema", row: Traces) -> list[Extra]:
+        return self.baskets.extras(schema.unordered, row.unordered())
+
+
+@saved("sequence-features", "baskets")
+@frozen(eq=False)
+class SequenceFeatures:
+    """Each event's count, as log2(1 + count), so that one busy event does not drown the others."""
+
+    baskets: BasketFeatures
+
+    @property
+    def width(self) -> int:
+        return self.baskets.width
+
+    def encode(self, rows: Traces) -> Encoded:
+        # With its repeats left in, a basket's indicators add up to counts.
+        points = self.baskets.encode(Baskets(rows.indptr, rows.events)).view.values
+        points[:, :-2] = np.log2(1 + points[:, :-2])
+        return Encoded(Features(points))
+
+    def losses(self, schema: "SequenceSchema") -> list[str]:
+        order = "As features, a sequence is the counts of its events: their order is not judged."
+        return [order, *self.baskets.losses(schema.unordered)]

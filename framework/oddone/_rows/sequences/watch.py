@@ -1,0 +1,63 @@
+"""The shares by which the drift of sequences is told."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from oddone._rows import ragged
+from oddone._rows.ranking import most_common
+from oddone._rows.sequences.rows import Traces
+from oddone._rows.watch import CUTS, LEVEL, NOVEL, SIDE, Share
+from oddone._text import counted
+from oddone.contracts import FloatArray
+
+_EVENTS = 200
+
+
+class SequenceWatch:
+    """Each common event has a slot. Three more follow: rare events, unseen ones, and the edges."""
+
+    def __init__(self, events: Sequence[str], normal: Traces) -> None:
+        sets = normal.unordered()
+        supports = np.bincount(sets.items, minlength=len(events))
+        common = most_common(supports, _EVENTS)
+        self._unseen, edge = len(common) + 1, len(common) + 2
+        self._slots = np.append(np.full(len(events), len(common)), self._unseen)
+        self._slots[common] = np.arange(len(common))
+        self._cuts = np.unique(np.quantile(normal.lengths(), CUTS, method="lower"))
+        self.shares = [
+            Share("(events)", "include one that training never saw", NOVEL),
+            Share(
+                "(order)", "has a step from one event to the next that training never saw", NOVEL
+            ),
+            *(
+                Share("(length)", f"is over {counted(n, 'event')}", SIDE)
+                for n in self._cuts.tolist()
+            ),
+            *(Share(events[event], "is present", LEVEL) for event in common),
+        ]
+        slots, size = self._slots[normal.events], (edge + 1) ** 2
+        ends, starts = (
+            np.insert(slots, at, edge) for at in (normal.indptr[1:], normal.indptr[:-1])
+        )
+        owners = ragged.owners(normal.indptr + np.arange(len(normal) + 1))
+        owners, pairs = np.divmod(pd.unique(owners * size + starts * (edge + 1) + ends), size)
+        holders = np.bincount(pairs, minlength=size)
+        self._novel = (holders == 0).reshape(edge + 1, edge + 1)
+        # An unseen event is told by itself.
+        self._novel[self._unseen] = self._novel[:, self._unseen] = False
+        self.expected = self.count(normal)
+        # What is new comes about as often as what one row alone had (Good, 1953).
+        self.expected[0, 0] = len(np.unique(sets.owners()[supports[sets.items] == 1]))
+        self.expected[0, 1] = len(np.unique(owners[holders[pairs] == 1]))
+
+    def count(self, rows: Traces) -> FloatArray:
+        from oddone._rows.sequences.loops import count_holders
+
+        *common, _, unseen, novel = count_holders(
+            rows.indptr, rows.events, self._slots, self._novel
+        )
+        lengths = rows.lengths()
+        hits = [unseen, novel, *(np.sum(lengths > cut) for cut in self._cuts), *common]
+        return np.array([hits, [len(rows)] * len(hits)], float)

@@ -1,0 +1,222 @@
+"""The last stage of reading baskets and sequences: numbering their words."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from oddone._files import limits
+from oddone._files.gathering import Gathered, across, gather
+from oddone._files.options import Format, Role
+from oddone._files.sniff.long_form import LongForm, likely_long_form, long_form
+from oddone._files.source import Grid, Request, Source, WordLists
+from oddone._files.spelling import key, tidy, usual_spellings
+from oddone._files.words import Words
+from oddone._text import among_names, quoted
+from oddone.contracts import InputError, IntArray
+
+
+class Nouns(NamedTuple):
+    """What a row kind and its parts are called, in messages and as keys of `[data]`."""
+
+    format: Format
+    row: str
+    part: str
+
+
+class Numbered(NamedTuple):
+    """Consecutive rows. Row `r` is `numbers[indptr[r]:indptr[r + 1]]`, as written."""
+
+    indptr: IntArray
+    numbers: IntArray
+    new: tuple[str, ...]
+    """The words that the numbers beyond the known ones stand for."""
+    identifiers: pd.DataFrame
+    start: int
+
+
+def training_lists(
+    source: Source, roles: Mapping[str, Role], nouns: Nouns
+) -> tuple[Gathered, tuple[str, ...]] | None:
+    """The lists, and any columns of long form; or None if the rows are of another kind."""
+    request, options = source.request, source.request.options
+    form = long_form(source.names, request) if isinstance(source, Grid) else None
+    unstated = "table" if isinstance(source, Grid) else "baskets"
+    if (form.format if form else request.format or unstated) != nouns.format:
+        if isinstance(source, Grid) and not (form or request.format):
+            _point_to_long_form(source, nouns)
+        return None
+    if options.focus or options.within or options.side != "both":
+        raise InputError(
+            f"--focus, --within and --side need a table, but {request.name} holds {nouns.format}."
+        )
+    if isinstance(source, WordLists):
+        if named := options.label or next(iter(roles), None):
+            raise InputError(
+                f"{request.name} holds {nouns.format}, so it has no column {quoted(named)}. "
+                "Give labels with --label-file, or use --set data.format=table"
+            )
+        return Gathered(source), ()
+    label = None if options.label is None else source.place_of(options.label, "--label")
+    if form is None:
+        return across(source, label), ()
+    gathered = gather(source, form, label, _time(source, nouns))
+    if form.row is None:
+        return gathered, ()
+    row, part = (source.names[source.place_of(name, "")] for name in (form.row, form.part))
+    if not (options.item or options.event):
+        request.context.note(
+            f"{request.name} is read as {nouns.format} of {quoted(part)}, one for each "
+            f"{quoted(row)}; --set data.format=table changes that."
+        )
+    return gathered, (row, part)
+
+
+def _point_to_long_form(grid: Grid, nouns: Nouns) -> None:
+    likely = likely_long_form(grid.names, grid.request)
+    if likely and likely.format == nouns.format:
+        grid.request.context.note(
+            f"{grid.request.name} is read as a table. If it is {nouns.format} in long form, set "
+            f"data.{nouns.row} to {quoted(likely.row)} and "
+            f"data.{nouns.part} to {quoted(likely.part)}."
+        )
+
+
+def _time(grid: Grid, nouns: Nouns) -> int | None:
+    time = grid.request.options.time
+    ordered = nouns.format == "sequences" and isinstance(time, str)
+    return grid.place_of(str(time), "data.time") if ordered else None
+
+
+def lists_to_score(source: Source, nouns: Nouns) -> WordLists:
+    if isinstance(source, WordLists):
+        return source
+    request = source.request
+    trained = LongForm(nouns.format, *request.expected) if request.expected else None
+    if form := long_form(source.names, request) or trained:
+        return gather(source, form, time=_time(source, nouns)).lists
+    if request.options.format != nouns.format:
+        raise InputError(
+            f"The model was fitted on {nouns.format}, but {request.name} is a table. If it is in "
+            f"long form, use --set data.{nouns.row}=COLUMN --set data.{nouns.part}=COLUMN"
+        )
+    labelled = request.options.label in source.names
+    return across(
+        source, source.place_of(str(request.options.label), "") if labelled else None
+    ).lists
+
+
+class _Vocabulary:
+    """Numbers words, giving each new one the next number."""
+
+    def __init__(self, known: Sequence[str], request: Request, nouns: Nouns) -> None:
+        self._request, self._part = request, nouns.part
+        self._exact = {name: number for number, name in enumerate(known)}
+        self._dropped = _dropped(request)
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        return {self._request.key(name): number for name, number in self._exact.items()}
+
+    def number(self, words: Words, start: int) -> Numbered:
+        new: dict[str, tuple[int, str]] = {}
+        found = np.array([self._find(text, new) for text in words.texts], np.int32)
+        indptr, numbers = words.indptr, found[words.codes]
+        if found.min(initial=0) < 0:
+            indptr, numbers = np.append(0, np.cumsum(numbers >= 0))[indptr], numbers[numbers >= 0]
+        identifiers, places = words.identifiers, pd.RangeIndex(start, start + len(words))
+        if identifiers is None:
+            identifiers = pd.DataFrame(index=places)
+        elif identifiers.shape[1]:
+            identifiers = identifiers.set_axis(places)
+        return Numbered(
+            indptr, numbers, tuple(name for _, name in new.values()), identifiers, start
+        )
+
+    def _find(self, text: str, new: dict[str, tuple[int, str]]) -> int:
+        if text in self._exact:
+            return self._exact[text]
+        name = self._request.name
+        limits.check(len(text), limits.CELL, f"An {self._part} of {name}", "characters")
+        word = self._request.key(text)
+        if word in self._by_key:
+            return self._by_key[word]
+        if key(text) in self._dropped:
+            return -1
+        limits.check(len(new) + 1, limits.ITEMS, name, f"distinct {self._part}s")
+        return new.setdefault(word, (len(self._exact) + len(new), tidy(text)))[0]
+
+
+def _dropped(request: Request) -> frozenset[str]:
+    """The keys of the words that are no items or events."""
+    return request.blanks | set(map(key, request.options.ignore))
+
+
+def learn_words(source: WordLists, nouns: Nouns, tabular: bool) -> tuple[Numbered, tuple[str, ...]]:
+    """The training rows, and their words: numbers by value, then names alphabetically."""
+    request, chunks, counts = source.request, [], Counter[str]()
+    for chunk in source.chunks:
+        found = np.bincount(chunk.codes, minlength=len(chunk.texts)).tolist()
+        counts.update(dict(zip(chunk.texts, found, strict=True)))
+        limits.check(len(counts), limits.ITEMS, request.name, f"distinct {nouns.part}s")
+        _check_lengths(chunk, request, nouns)
+        chunks.append(chunk)
+    longest = max(map(len, counts), default=0)
+    limits.check(longest, limits.CELL, f"An {nouns.part} of {request.name}", "characters")
+    spellings = usual_spellings(counts, counts.values(), request.key)
+    present = {word.casefold() for word in spellings}
+    unknown = [name for name in request.options.ignore if key(name) not in present]
+    if unknown and not tabular:
+        raise InputError(
+            f"{request.name} holds {nouns.format}, and no {nouns.part} {quoted(unknown[0])}, "
+            f"which --ignore names.{among_names(unknown[0], list(spellings.values()))}"
+        )
+    dropped = _dropped(request)
+    kept = [word for word in spellings if word.casefold() not in dropped]
+    ordered = sorted(kept, key=lambda word: (len(word) if word.isdecimal() else np.inf, word))
+    known = tuple(spellings[word] for word in ordered)
+    if not known:
+        raise InputError(f"There are no {nouns.part}s in {request.name}: it is empty.")
+    rows = _Vocabulary(known, request, nouns).number(Words.join(chunks), 0)
+    _note_empty(int(np.sum(np.diff(rows.indptr) == 0)), request, nouns)
+    return rows, known
+
+
+def number_words(
+    source: WordLists, known: Sequence[str], size: int, nouns: Nouns
+) -> Iterator[Numbered]:
+    """The rows to score, at most `size` at a time."""
+    request, vocabulary = source.request, _Vocabulary(known, source.request, nouns)
+    start = total = unseen = empty = 0
+    example = ""
+    for chunk in source.chunks:
+        _check_lengths(chunk, request, nouns)
+        for at in range(0, len(chunk), size):
+            rows = vocabulary.number(chunk.take(at, at + size), start)
+            yield rows
+            start += len(rows.identifiers)
+            total += len(rows.numbers)
+            unseen += int(np.sum(rows.numbers >= len(known))) if rows.new else 0
+            empty += int(np.sum(np.diff(rows.indptr) == 0))
+            example = example or next(iter(rows.new), "")
+    if not start:
+        yield vocabulary.number(Words.of([]), 0)
+    _note_empty(empty, request, nouns)
+    if 2 * unseen > total:
+        request.context.note(
+            f"Most {nouns.part}s in {request.name} are new to the model, such as {quoted(example)}."
+        )
+
+
+def _check_lengths(chunk: Words, request: Request, nouns: Nouns) -> None:
+    if nouns.format == "sequences":
+        longest = int(np.diff(chunk.indptr).max(initial=0))
+        limits.check(longest, limits.EVENTS, f"A sequence of {request.name}", "events")
+
+
+def _note_empty(count: int, request: Request, nouns: Nouns) -> None:
+    if count:
+        request.context.note(f"Each empty {nouns.row} is a row, and {request.name} has {count:,}.")

@@ -1,0 +1,28 @@
+"""Wall time, as a median of three."""
+
+import subprocess
+import sys
+from statistics import median
+from time import perf_counter
+
+
+def seconds(function, *arguments, runs=3, **options):
+    def once():
+        start = perf_counter()
+        function(*arguments, **options)
+        return perf_counter() - start
+
+    return median(once() for _ in range(runs))
+
+
+# The kernel's own high-water mark, which, unlike ru_maxrss, owes nothing to the parent.
+_PEAK = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+ODDONE = "from oddone._cli import main; main(standalone_mode=False)"
+
+
+def process(code, *arguments):
+    """Wall seconds, peak megabytes and the output of one run of Python."""
+    start, command = perf_counter(), [sys.executable, "-c", code + _PEAK, *map(str, arguments)]
+    output = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+    output, _, peak = output.strip().rpartition("\n")
+    return perf_counter() - start, int(peak) / 1000, output
