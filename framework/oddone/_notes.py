@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from threading import Lock
 
 from attrs import evolve
 
 from oddone.contracts import Context, Monitor
+
+_LOCK = Lock()
 
 
 class Relay(Monitor):
@@ -16,9 +19,11 @@ class Relay(Monitor):
         self._parent = parent or Monitor()
 
     def note(self, message: str) -> None:
-        if message not in self.notes:
+        with _LOCK:
+            if message in self.notes:
+                return
             self.notes.append(message)
-            self._pass_on(message)
+        self._pass_on(message)
 
     def _pass_on(self, message: str) -> None:
         self._parent.note(message)

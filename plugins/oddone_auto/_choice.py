@@ -18,6 +18,7 @@ _FOREST_CELLS = 1_000_000
 _RANKED = {"encode": {"scale": "rank"}}
 # Beyond this many columns `cells` would take most of the time, and try few contexts for each.
 _CELLS_COLUMNS = 200
+_SMALL_PATCHES = {"k": 5, "max_rows": 500}
 
 
 def auto(profile: Profile) -> Table:
@@ -85,8 +86,12 @@ def _with_cells(profile: Profile, detectors: list[Table]) -> list[Table]:
     # The others see only each column's commonest categories: not which vendor, or which product.
     visible = profile.features - profile.numbers
     if profile.items > (visible if profile.dirty else 2 * visible):
+        if profile.numbers <= 2 * profile.categories:
+            # One small one is kept, to order the rows that `cells` finds equally ordinary.
+            small = _SMALL_PATCHES if detectors[0]["use"] == "local-gaussian" else {}
+            return [detectors[0] | small | {"weight": 0.02}, {"use": "cells", "weight": 0.98}]
         # They are better at links among many numbers, though.
-        share = 0.98 if profile.numbers <= 2 * profile.categories else 0.5
+        share = 0.5
     elif profile.dirty or profile.numbers > profile.two_valued:
         share = 0.35
     else:

@@ -10,8 +10,12 @@ from oddone.contracts import FloatArray, IntArray
 
 UNKNOWN = -1
 """Stands for a symbol or context that training never had, or that is hidden."""
+# The readings of a blank, and of an infinity or a stray word.
+BLANK, STRAY = -1, -2
+# The precision of a float32, halved because halves are compared: whole differences could overflow.
+HALF_SLACK = 6e-8
 # A large odd number, so that different combinations of symbols almost never share a key.
-_HASH_FACTOR = 0x2545F4914F6CDD1D
+HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
 def find(known: IntArray, wanted: IntArray) -> IntArray:
@@ -33,7 +37,7 @@ def joint_keys(symbols: Sequence[IntArray]) -> IntArray:
     """One number for each row's combination of symbols. Products wrap round, as in a hash."""
     keys = symbols[0].astype(np.int64)
     for more in symbols[1:]:
-        keys = keys * _HASH_FACTOR + more
+        keys = keys * HASH_FACTOR + more
     return keys
 
 

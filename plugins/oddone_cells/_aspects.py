@@ -3,20 +3,28 @@
 import re
 import zlib
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from attrs import evolve, field, frozen
 
 from oddone.contracts import BoolArray, FloatArray, IntArray, TableColumn
-from oddone_cells._arrays import UNKNOWN, find, is_ascending, pick, quantiles, require
+from oddone_cells._arrays import (
+    BLANK,
+    HALF_SLACK,
+    UNKNOWN,
+    find,
+    is_ascending,
+    pick,
+    quantiles,
+    require,
+)
 
 Kind = Literal["value", "shape", "template", "zone", "exact", "bin", "weekday", "hour", "presence"]
 """A category has a value and forms of spelling, and a date a weekday and an hour. A number has a
 zone (its sign, its side of a wide gap, or a very common value), bins, and perhaps an exact value.
 Presence tells only whether a cell is blank."""
-# The readings of a blank, and of an infinity or a stray word.
-_BLANK, _STRAY = -1, -2
 
 # As a context, a number is cut finely for sharp links, and coarsely for pairs and small tables.
 _BINS = (32, 6)
@@ -28,8 +36,6 @@ _EXACT_REPEATS = 4
 _SPIKE = 0.3
 # A gap is wide if it spans this share of the range, and twice this many spacings on each side.
 _GAP_SHARE, _GAP_SPACINGS = 0.1, 10
-# The precision of a float32, halved because halves are compared: whole differences could overflow.
-_HALF_SLACK = 6e-8
 _LETTERS, _DIGITS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*"), re.compile(r"\d+")
 
 
@@ -44,6 +50,11 @@ def template_of(spelling: str) -> str:
 
 
 _FORMS: dict[Kind, Callable[[str], str]] = {"shape": shape_of, "template": template_of}
+
+
+@lru_cache(100_000)
+def _checksum(form: Kind, spelling: str) -> int:
+    return zlib.crc32(_FORMS[form](spelling).encode(errors="replace"))
 
 
 @frozen(eq=False)
@@ -72,44 +83,49 @@ class Aspect:
         """Whether it tells how a category is spelled, and not which it is."""
         return self.kind in _FORMS
 
+    @property
+    def binned(self) -> bool:
+        return self.kind in ("zone", "bin", "exact")
+
     def symbols(self, column: TableColumn) -> IntArray:
         return find(self.known, self.readings(column))
 
     def readings(self, column: TableColumn) -> IntArray:
-        finite = np.isfinite(column.values)
-        readings = np.where(np.isnan(column.values), _BLANK, _STRAY)
-        readings[finite] = self._read(evolve(column, values=column.values[finite]))
-        return readings
+        from oddone_cells._savings import read
+
+        return read(self.line(column), self.binned, self.edges, self.points)
 
     def is_blank(self, symbols: IntArray) -> BoolArray:
-        return np.asarray(pick(self.known, symbols) == _BLANK)
+        return np.asarray(pick(self.known, symbols) == BLANK)
 
     def values(self, symbols: IntArray) -> FloatArray:
         """The cell that each symbol stands for, or NaN if it stands for many or for a blank."""
-        readings = pick(self.known, symbols, _BLANK)
+        readings = pick(self.known, symbols, BLANK)
         if self.kind == "value":
             return np.where(readings >= 0, readings, np.nan)
         is_point = (readings >= 0) & (readings < len(self.points))
         return pick(self.points, np.where(is_point, readings, UNKNOWN), np.nan)
 
-    def _read(self, column: TableColumn) -> IntArray | FloatArray:
-        match self.kind:
-            case "value":
-                return column.values
-            case "shape" | "template":
-                places, rows = np.unique(column.values.astype(np.int64), return_inverse=True)
-                shapes = (_FORMS[self.kind](column.categories[place]) for place in places)
-                sums = [zlib.crc32(shape.encode(errors="replace")) for shape in shapes]
-                return np.array(sums, np.int64)[rows]
-            case "weekday":
-                return column.weekdays()
-            case "hour":
-                return np.floor(column.hours())
-            case "presence":
-                return np.zeros(len(column.values))
-        stretch = len(self.points) + np.searchsorted(self.edges, column.values)
-        point = point_of(self.points, column.values)
-        return np.where(point == UNKNOWN, stretch, point)
+    def line(self, column: TableColumn) -> FloatArray:
+        """What is read of each cell. A blank or an infinity stays as it is."""
+        values, derived = column.values, np.zeros(1)
+        if self.binned or self.kind == "value":
+            return values
+        filled = np.isfinite(values)
+        if self.is_form:
+            # One row is spared the search for the categories that it holds.
+            if len(values) == 1 and filled[0]:
+                return np.array([_checksum(self.kind, column.categories[int(values[0])])], float)
+            places = np.where(filled, values, -1).astype(np.intp)
+            held, sums = (
+                np.flatnonzero(np.bincount(places[filled])),
+                np.zeros(len(column.categories) + 1),
+            )
+            sums[held] = [_checksum(self.kind, column.categories[place]) for place in held.tolist()]
+            derived = sums[places]
+        elif self.kind != "presence":
+            derived = column.weekdays() if self.kind == "weekday" else np.floor(column.hours())
+        return np.where(filled, derived, values)
 
 
 def point_of(points: FloatArray, values: FloatArray) -> IntArray:
@@ -117,7 +133,7 @@ def point_of(points: FloatArray, values: FloatArray) -> IntArray:
     if not len(points):
         return np.full(len(values), UNKNOWN)
     nearest = np.searchsorted(points[:-1] / 2 + points[1:] / 2, values)
-    same = np.abs(values / 2 - points[nearest] / 2) <= _HALF_SLACK * np.abs(points[nearest])
+    same = np.abs(values / 2 - points[nearest] / 2) <= HALF_SLACK * np.abs(points[nearest])
     return np.where(same, nearest, UNKNOWN)
 
 

@@ -1,7 +1,8 @@
 """A fitted `cells` code: from the oddness of cells to a row's score, and to the cell to blame."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -10,6 +11,7 @@ from oddone.contracts import CellVerdicts, FloatArray, IntArray, Table
 from oddone_cells._arrays import UNKNOWN, are_positive, pick, require
 from oddone_cells._aspects import Aspect
 from oddone_cells._column import ColumnCode
+from oddone_cells._packed import Packed
 from oddone_cells._verdicts import Cut
 
 
@@ -76,9 +78,9 @@ class CellCode:
         verdicts = CellVerdicts(
             np.ones(shape), np.zeros(shape, bool), np.full(shape, np.nan), np.full(shape, UNKNOWN)
         )
-        for code in self.columns:
-            at = code.place
-            found = self.cut.judge(code, table.columns[at], self.aspects, symbols, contexts)
+        for code, savings in self._by_column(self._savings(table, symbols, contexts)):
+            at, column = code.place, table.columns[code.place]
+            found = self.cut.judge(code, column, self.aspects, symbols, list(contexts), savings)
             verdicts.p_values[:, at] = code.tail.p_values(np.minimum(oddness[:, at], plain[:, at]))
             # Hiding the culprit may clear a cell, but never accuses one that its row explains.
             explained = plain[:, at] < found.oddness - self.odd
@@ -87,21 +89,47 @@ class CellCode:
             verdicts.given[:, at] = pick(self._column_of, found.given, UNKNOWN)
         return verdicts
 
-    def _symbols(self, table: Table) -> list[IntArray]:
-        return [aspect.symbols(table.columns[aspect.column]) for aspect in self.aspects]
+    def _symbols(self, table: Table) -> IntArray:
+        """A line for each aspect."""
+        from oddone_cells._savings import symbols_of
 
-    def _hiding(self, symbols: Sequence[IntArray], columns: IntArray) -> list[IntArray]:
+        if len(table.columns) != self.width:
+            raise ValueError("the table has other columns than the training table")
+        lines = np.array([aspect.line(table.columns[aspect.column]) for aspect in self.aspects])
+        return symbols_of(self._packed.aspects, self._packed.slots, self._packed.floats, lines)
+
+    def _hiding(self, symbols: IntArray, columns: IntArray) -> IntArray:
         """The symbols with one column of each row unknown, so that its contexts back off."""
-        pairs = zip(self._column_of, symbols, strict=True)
-        return [np.where(columns == column, UNKNOWN, line) for column, line in pairs]
+        return np.where(columns == self._column_of[:, None], UNKNOWN, symbols)
 
-    def _oddness(
-        self, table: Table, own: Sequence[IntArray], contexts: Sequence[IntArray]
-    ) -> FloatArray:
+    def _savings(self, table: Table, own: IntArray, contexts: IntArray) -> FloatArray:
+        """The bits saved by coding each cell as an error: by each of its codes, then by its size.
+
+        `contexts` are the symbols of `own`, less any that are hidden.
+        """
+        from oddone_cells._savings import number_savings, symbol_savings
+
+        _, symbols, numbers, steps, given, slots, floats = self._packed
+        values = np.array([column.values for column in table.columns])
+        savings = np.empty((self._bounds[-1], len(table)))
+        symbol_savings(symbols, steps, given, slots, floats, own, contexts, savings)
+        number_savings(numbers, steps, given, slots, floats, values, contexts, savings)
+        for code, lines in self._by_column(savings) if self._sided else ():
+            if code.side != "both":
+                code.excuse(values[code.place], list(contexts), lines)
+        return savings
+
+    def _by_column(self, savings: FloatArray) -> Iterator[tuple[ColumnCode, FloatArray]]:
+        for code, (start, stop) in zip(self.columns, pairwise(self._bounds.tolist()), strict=True):
+            yield code, savings[start:stop]
+
+    def _oddness(self, table: Table, own: IntArray, contexts: IntArray) -> FloatArray:
+        from oddone_cells._savings import combine
+
+        places, allowances, seconds = self._settings
+        net = self._savings(table, own, contexts) - allowances
         oddness = np.full((len(table), self.width), -np.inf)
-        for code in self.columns:
-            values = table.columns[code.place].values
-            oddness[:, code.place] = code.oddness(values, own, contexts)
+        oddness[:, places] = combine(net, self._bounds, seconds).T
         return oddness
 
     def _costs(self, oddness: FloatArray) -> FloatArray:
@@ -109,7 +137,7 @@ class CellCode:
         return np.asarray(np.logaddexp2(0, self.sharpness * (oddness - self.odd)) / self.sharpness)
 
     def _blame(
-        self, table: Table, symbols: Sequence[IntArray], plain: FloatArray
+        self, table: Table, symbols: IntArray, plain: FloatArray
     ) -> tuple[FloatArray, IntArray]:
         """Each cell's oddness with its row's culprit hidden, and the culprit's column.
 
@@ -136,16 +164,18 @@ class CellCode:
             least[better] = left[better]
         return oddness, culprits
 
-    def _raised(self, table: Table, symbols: Sequence[IntArray], plain: FloatArray) -> FloatArray:
+    def _raised(self, table: Table, symbols: IntArray, plain: FloatArray) -> FloatArray:
         """The oddness, raised for categories that the cut suspects, so that they can be blamed.
 
         An error that was common in training saves too few bits to be blamed otherwise.
         """
         raised = plain.copy()
-        for code in self.columns:
+        for code, savings in self._by_column(self._savings(table, symbols, symbols)):
             column, at = table.columns[code.place], code.place
             if column.role == "category" and len(table):
-                suspect = self.cut.judge(code, column, self.aspects, symbols, symbols).suspect
+                suspect = self.cut.judge(
+                    code, column, self.aspects, symbols, list(symbols), savings
+                ).suspect
                 raised[suspect, at] = np.maximum(plain[suspect, at], self.suspect)
         return raised
 
@@ -161,16 +191,35 @@ class CellCode:
         return np.take_along_axis(accused, order, 1)
 
     @cached_property
+    def _packed(self) -> Packed:
+        return Packed.of(self.aspects, self.columns)
+
+    @cached_property
+    def _sided(self) -> bool:
+        return any(code.side != "both" for code in self.columns)
+
+    @cached_property
+    def _bounds(self) -> IntArray:
+        """Where each judged column's lines of savings start, and where the last end."""
+        return np.cumsum([0, *(len(code.allowances) for code in self.columns)])
+
+    @cached_property
+    def _settings(self) -> tuple[IntArray, FloatArray, FloatArray]:
+        """The judged columns' places, allowances and `second`s."""
+        allowances = np.concatenate([[], *(code.allowances for code in self.columns)])
+        places = np.array([code.place for code in self.columns], int)
+        return places, allowances[:, None], np.array([code.second for code in self.columns])
+
+    @cached_property
     def _column_of(self) -> IntArray:
         return np.array([aspect.column for aspect in self.aspects], np.int64)
 
 
 def _row_bits(oddness: FloatArray) -> FloatArray:
-    return np.asarray(np.logaddexp2.reduce(oddness, axis=1, initial=0))
+    top = oddness.max(axis=1, initial=0)
+    return np.asarray(top + np.log2(np.exp2(oddness - top[:, None]).sum(axis=1) + np.exp2(-top)))
 
 
-def _taken(
-    table: Table, symbols: Sequence[IntArray], rows: IntArray
-) -> tuple[Table, list[IntArray]]:
+def _taken(table: Table, symbols: IntArray, rows: IntArray) -> tuple[Table, IntArray]:
     columns = tuple(evolve(column, values=column.values[rows]) for column in table.columns)
-    return Table(columns), [line[rows] for line in symbols]
+    return Table(columns), symbols.take(rows, axis=1)

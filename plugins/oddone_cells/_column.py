@@ -57,7 +57,7 @@ class ColumnCode:
     number: NumberCode | None
     side: Literal["high", "low", "both"]
     allowances: FloatArray
-    """For each line of `savings`, the bits that many ordinary cells save too."""
+    """For each code and last for the number, the bits that many ordinary cells save too."""
     tail: Tail
     second: float
     """How much of the second oddest line counts. The lines overlap, so not all of it does."""
@@ -78,30 +78,13 @@ class ColumnCode:
         contexts += [step.given for step in self.number.steps] if self.number else []
         return frozenset(aspect for given in contexts for aspect in given)
 
-    def oddness(
-        self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
-    ) -> FloatArray:
-        savings = self.savings(values, own, contexts)
-        return combined(savings - self.allowances[:, None], self.second)
-
-    def savings(
-        self, values: FloatArray, own: Sequence[IntArray], contexts: Sequence[IntArray]
-    ) -> FloatArray:
-        """The bits saved by coding each cell as an error: by each code, and last by its size.
-
-        `contexts` are the symbols of `own`, less any that are hidden.
-        """
-        lines = [code.savings(contexts, own[code.aspect]) for code in self.codes]
-        if self.number is None:
-            return np.array(lines)
-        forecast = self.number.forecast(contexts, len(values))
-        gaps = self.number.ruler.positions(values) - forecast.mean
-        if self.side != "both":
+    def excuse(self, values: FloatArray, contexts: Sequence[IntArray], savings: FloatArray) -> None:
+        """Lower, in place, the savings of the numbers on the side that the focus excuses."""
+        if self.number:
+            forecast = self.number.forecast(contexts, len(values))
             harmless = self.harmless(values, forecast)
-            lines = [np.where(harmless, np.minimum(line, 0), line) for line in lines]
-            gaps = np.where(harmless, 0, gaps)
-        size = self.number.saving(self.number.shortened(contexts, np.nan_to_num(gaps)), forecast)
-        return np.array([*lines, np.where(np.isnan(gaps), -np.inf, size)])
+            savings[:-1, harmless] = np.minimum(savings[:-1, harmless], 0)
+            savings[-1, harmless] = self.number.saving(np.zeros(len(values)), forecast)[harmless]
 
     def harmless(self, values: FloatArray, forecast: Forecast) -> BoolArray:
         """Which numbers lie on the side that the focus excuses."""

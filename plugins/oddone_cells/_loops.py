@@ -6,8 +6,14 @@ sees its own unit, nor, if `forward`, a later one. `slots` gives each row's line
 -1 if it is no probe.
 """
 
+import math
+
+import numpy as np
+
 from oddone.contracts import FloatArray, IntArray
 from oddone.jit import compiled
+
+_SMALL = 1e-150
 
 
 @compiled
@@ -131,37 +137,81 @@ def _sums(
 
 @compiled
 def symbol_chances(
-    base: FloatArray, counts: FloatArray, settings: FloatArray, out: FloatArray
+    base: FloatArray, counts: FloatArray, settings: FloatArray, chances: FloatArray
 ) -> None:
-    """Fill in each probe's chance under each trial's settings, by `SymbolStep.backed_off`."""
-    for trial in range(len(settings)):
-        chances = out[trial]
+    """Fill in each probe's chance under each step's settings, by `SymbolStep.backed_off`."""
+    for probe in range(len(base)):
+        chances[probe] = base[probe]
+    for step in range(len(counts)):
+        prior, discount, trust = settings[step, 0], settings[step, 1], settings[step, 2]
+        same, total, variety = counts[step, 0], counts[step, 1], counts[step, 2]
         for probe in range(len(base)):
-            chances[probe] = base[probe]
-        for step in range(len(counts)):
-            prior, discount = settings[trial, step, 0], settings[trial, step, 1]
-            trust = settings[trial, step, 2]
-            same, total, variety = counts[step, 0], counts[step, 1], counts[step, 2]
-            for probe in range(len(base)):
-                own = same[probe] - discount * min(same[probe], 1.0)
-                kept = total[probe] - discount * variety[probe]
-                chances[probe] += trust * (own - kept * chances[probe]) / (total[probe] + prior)
+            own = same[probe] - discount * min(same[probe], 1.0)
+            kept = total[probe] - discount * variety[probe]
+            chances[probe] += trust * (own - kept * chances[probe]) / (total[probe] + prior)
 
 
 @compiled
 def number_forecasts(
-    moments: FloatArray, settings: FloatArray, means: FloatArray, variances: FloatArray
+    moments: FloatArray, settings: FloatArray, mean: FloatArray, variance: FloatArray
 ) -> None:
-    """Update each trial's means and variances of the probes, by `NumberStep.backed_off`."""
+    """Update the probes' means and variances, by `NumberStep.backed_off`."""
+    for step in range(len(moments)):
+        mean_prior, spread_prior = settings[step, 0], settings[step, 1]
+        inside = spread_prior * mean_prior / (mean_prior + 1)
+        total, centre, squares = moments[step, 0], moments[step, 1], moments[step, 2]
+        for probe in range(len(mean)):
+            doubt = 1 / (total[probe] + mean_prior)
+            gap, pull = centre[probe] - mean[probe], total[probe] * doubt
+            scatter = inside * variance[probe] + squares[probe] + mean_prior * pull * gap * gap
+            variance[probe] = scatter * (1 + doubt) / (spread_prior + total[probe])
+            mean[probe] += pull * gap
+
+
+@compiled
+def _log_sum(values: FloatArray, weights: FloatArray) -> float:
+    """The weighted sum of log2. Most weights are 1, and one logarithm serves a long product."""
+    total, product = 0.0, 1.0
+    for at in range(len(values)):
+        if weights[at] == 1:
+            product *= values[at]
+            if not _SMALL < product < 1 / _SMALL:
+                total, product = total + math.log2(product), 1.0
+        elif weights[at]:
+            total += weights[at] * math.log2(values[at])
+    return total + math.log2(product)
+
+
+@compiled
+def symbol_bits(
+    base: FloatArray, counts: FloatArray, settings: FloatArray, weights: FloatArray
+) -> FloatArray:
+    """The probes' total under each trial's settings."""
+    bits, chances = np.empty(len(settings)), np.empty(len(base))
     for trial in range(len(settings)):
-        mean, variance = means[trial], variances[trial]
-        for step in range(len(moments)):
-            mean_prior, spread_prior = settings[trial, step, 0], settings[trial, step, 1]
-            inside = spread_prior * mean_prior / (mean_prior + 1)
-            total, centre, squares = moments[step, 0], moments[step, 1], moments[step, 2]
-            for probe in range(len(mean)):
-                doubt = 1 / (total[probe] + mean_prior)
-                gap, pull = centre[probe] - mean[probe], total[probe] * doubt
-                scatter = inside * variance[probe] + squares[probe] + mean_prior * pull * gap * gap
-                variance[probe] = scatter * (1 + doubt) / (spread_prior + total[probe])
-                mean[probe] += pull * gap
+        symbol_chances(base, counts, settings[trial], chances)
+        bits[trial] = -_log_sum(chances, weights)
+    return bits
+
+
+@compiled
+def number_bits(
+    positions: FloatArray,
+    moments: FloatArray,
+    settings: FloatArray,
+    weights: FloatArray,
+    scale: float,
+    floor: float,
+    freedom: float,
+) -> FloatArray:
+    """The probes' total of `student_bits` under each trial's settings."""
+    bits, tails = np.empty(len(settings)), np.empty(len(positions))
+    for trial in range(len(settings)):
+        means, widths = np.zeros(len(positions)), np.ones(len(positions))
+        number_forecasts(moments, settings[trial], means, widths)
+        for probe in range(len(positions)):
+            variance = scale * widths[probe] + floor
+            tails[probe] = 1 + (positions[probe] - means[probe]) ** 2 / (freedom * variance)
+            widths[probe] = 2 * math.pi * variance * math.exp(0.5 / freedom)
+        bits[trial] = ((freedom + 1) * _log_sum(tails, weights) + _log_sum(widths, weights)) / 2
+    return bits

@@ -1,12 +1,12 @@
 """Chooses a chain of contexts greedily, by the bits that it spends on held-out rows."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import product
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from attrs import frozen
 
 from oddone.contracts import FloatArray
 from oddone_cells._sample import Given, Sample
@@ -23,7 +23,7 @@ class Target(Protocol):
     """What is coded, on the probes of a sample."""
 
     @property
-    def rough(self) -> Sequence[Sequence[float]]:
+    def rough(self) -> tuple[tuple[float, ...], ...]:
         """For each setting of a step, the values with which a candidate is tried."""
 
     @property
@@ -41,8 +41,7 @@ class Target(Protocol):
         """The probes' total under each trial, for settings by trial, step and name."""
 
 
-@frozen(eq=False)
-class Chain:
+class Chain(NamedTuple):
     contexts: tuple[Given, ...]
     tallies: FloatArray
     settings: FloatArray
@@ -101,13 +100,18 @@ def _longer(
     target: Target, chain: Chain, given: Given, tally: Callable[[Given], FloatArray], sample: Sample
 ) -> Chain:
     """The chain with one more context, placed after those that are more general."""
-    at = sum(sample.levels(other) <= sample.levels(given) for other in chain.contexts)
-    tallies = np.concatenate([chain.tallies[:at], tally(given)[None], chain.tallies[at:]])
-    grid = np.array(list(product(*target.rough)))
-    settings = np.empty((len(grid), len(tallies), grid.shape[1]))
-    settings[:, :at], settings[:, at] = chain.settings[:at], grid
-    settings[:, at + 1 :] = chain.settings[at:]
+    at = bisect_right(chain.contexts, sample.levels(given), key=sample.levels)
+    tallies, settings = tally(given)[None], _combinations(target.rough)[:, None]
+    if chain.contexts:
+        tallies = np.concatenate([chain.tallies[:at], tallies, chain.tallies[at:]])
+        kept = chain.settings[None].repeat(len(settings), axis=0)
+        settings = np.concatenate([kept[:, :at], settings, kept[:, at:]], axis=1)
     return _best(target, (*chain.contexts[:at], given, *chain.contexts[at:]), tallies, settings)
+
+
+@cache
+def _combinations(values: tuple[tuple[float, ...], ...]) -> FloatArray:
+    return np.array(list(product(*values)))
 
 
 def _tuned(target: Target, chain: Chain) -> Chain:
@@ -123,4 +127,5 @@ def _best(
     target: Target, contexts: tuple[Given, ...], tallies: FloatArray, settings: FloatArray
 ) -> Chain:
     bits = target.bits(tallies, settings)
-    return Chain(contexts, tallies, settings[bits.argmin()], float(bits.min()))
+    best = bits.argmin()
+    return Chain(contexts, tallies, settings[best], float(bits[best]))

@@ -62,13 +62,13 @@ class SymbolStep:
 
     def backed_off(self, places: IntArray, symbols: IntArray, before: FloatArray) -> FloatArray:
         """Each symbol's chance in its context, by Pitman-Yor smoothing towards `before`."""
-        own = pick(self._own_chances, self.pairs_of(places, symbols))
+        own = pick(self.own_chances, self.pairs_of(places, symbols))
         return np.asarray(own + (1 - pick(self.weights, places)) * before)
 
     @cached_property
     def weights(self) -> FloatArray:
         """The share of each context's chances that comes from its own counts."""
-        return totals(self.pairs // self.size, self._own_chances)
+        return totals(self.pairs // self.size, self.own_chances)
 
     @cached_property
     def modes(self) -> IntArray:
@@ -78,7 +78,7 @@ class SymbolStep:
         return np.asarray(self.pairs[order[firsts]] % self.size)
 
     @cached_property
-    def _own_chances(self) -> FloatArray:
+    def own_chances(self) -> FloatArray:
         contexts = self.pairs // self.size
         sizes = totals(contexts, self.counts)[contexts]
         discounted = self.counts - self.discount * np.minimum(self.counts, 1)
@@ -117,14 +117,13 @@ class SymbolCode:
             "every context must count the same symbols",
         )
 
-    def savings(self, symbols: Sequence[IntArray], own: IntArray) -> FloatArray:
-        places = [step.places(symbols) for step in self.steps]
-        return self.saving(self.base(own), own == UNKNOWN, self.chances(places, own))
+    @property
+    def any_known(self) -> float:
+        return (1 - self.swapped - self.invented) / len(self.counts)
 
     def saving(self, base: FloatArray, new: BoolArray, chances: FloatArray) -> FloatArray:
         """The bits saved by coding as an error a symbol that has this chance in its contexts."""
-        any_known = (1 - self.swapped - self.invented) / len(self.counts)
-        as_error = self.swapped * base + np.where(new, self.invented, any_known)
+        as_error = self.swapped * base + np.where(new, self.invented, self.any_known)
         return np.asarray(np.log2(as_error / chances * (1 - self.spared * chances)))
 
     def chances(self, places: Sequence[IntArray], own: IntArray) -> FloatArray:
@@ -160,8 +159,8 @@ class SymbolCode:
 
     def base(self, own: IntArray) -> FloatArray:
         """Each symbol's chance with no context."""
-        return pick(self._shares, own, self.novelty)
+        return pick(self.shares, own, self.novelty)
 
     @cached_property
-    def _shares(self) -> FloatArray:
+    def shares(self) -> FloatArray:
         return np.asarray(self.counts * (1 - self.novelty) / self.counts.sum())

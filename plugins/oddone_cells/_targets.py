@@ -10,13 +10,13 @@ from attrs import evolve
 from oddone.contracts import FloatArray, IntArray
 from oddone_cells import _loops
 from oddone_cells._arrays import joint_keys, totals
-from oddone_cells._numbers import Forecast, NumberCode, NumberStep, evidence_after, student_bits
+from oddone_cells._numbers import Forecast, NumberCode, NumberStep, evidence_after
 from oddone_cells._ruler import Ruler
 from oddone_cells._sample import Given, Sample
 from oddone_cells._search import Chain
 from oddone_cells._symbols import SymbolCode, SymbolStep
 
-Grid = Sequence[Sequence[float]]
+Grid = tuple[tuple[float, ...], ...]
 
 # No context is surer of a number than this share of its column's deviation.
 _FLOOR = 0.03
@@ -65,7 +65,7 @@ class SymbolTarget:
         return out
 
     def bits(self, tallies: FloatArray, settings: FloatArray) -> FloatArray:
-        return np.asarray(-np.log2(self._chances(tallies, settings)) @ self.weights)
+        return _loops.symbol_bits(self._base, tallies, settings, self.weights)
 
     def code(self, chain: Chain, symbols: Sequence[IntArray], weights: FloatArray) -> SymbolCode:
         """The chain, counted on all the rows."""
@@ -81,11 +81,8 @@ class SymbolTarget:
         return code.saving(self._base, self._new, self.chances(chain))
 
     def chances(self, chain: Chain) -> FloatArray:
-        return np.asarray(self._chances(chain.tallies, chain.settings[None])[0])
-
-    def _chances(self, tallies: FloatArray, settings: FloatArray) -> FloatArray:
-        chances = np.empty((len(settings), len(self.weights)))
-        _loops.symbol_chances(self._base, tallies, settings, chances)
+        chances = np.empty(len(self.weights))
+        _loops.symbol_chances(self._base, chain.tallies, chain.settings, chances)
         return chances
 
 
@@ -113,9 +110,8 @@ class NumberTarget:
         return out
 
     def bits(self, tallies: FloatArray, settings: FloatArray) -> FloatArray:
-        gaps, variances = self._errors(tallies, settings)
-        bits = student_bits(gaps**2, _SEARCH_SCALE * variances + self._floor, _SEARCH_FREEDOM)
-        return np.asarray(bits @ self.weights)
+        tails = _SEARCH_SCALE, self._floor, _SEARCH_FREEDOM
+        return _loops.number_bits(self._probed, tallies, settings, self.weights, *tails)
 
     def code(
         self, chain: Chain, symbols: Sequence[IntArray], weights: FloatArray
@@ -126,16 +122,16 @@ class NumberTarget:
         for given, settings in zip(chain.contexts, chain.settings.tolist(), strict=True):
             keys = joint_keys([symbols[aspect][present] for aspect in given])
             steps.append(_number_step(given, keys, positions, weights, settings))
-        gaps, variances = (line[0] for line in self._errors(chain.tallies, chain.settings[None]))
-        evidence = Forecast.plain(len(gaps)).evidence
+        means, variances, evidence = Forecast.plain(len(self.weights))
+        _loops.number_forecasts(chain.tallies, chain.settings, means, variances)
         for tally, step in zip(chain.tallies, steps, strict=True):
             evidence = evidence_after(evidence, tally[0], step.spread_prior)
-        forecast = Forecast(self._probed - gaps, variances, evidence)
+        forecast = Forecast(means, variances, evidence)
         code = NumberCode(self._ruler, tuple(steps), self._floor)
         probes = self._sample.rows[self._sample.probes]
         read = {aspect for given in chain.contexts for aspect in given}
         probed = [line[probes] if aspect in read else line for aspect, line in enumerate(symbols)]
-        gaps = code.shortened(probed, gaps)
+        gaps = code.shortened(probed, self._probed - means)
         # The best tails depend on the jumps, so they are chosen again after those.
         for trials in (_TAILS, _JUMPS, _TAILS) if steps else (_TAILS,):
             code = min(
@@ -143,13 +139,6 @@ class NumberTarget:
                 key=lambda code: float(code.saving(gaps, forecast) @ self.weights),
             )
         return code, np.where(self.weights > 0, code.saving(gaps, forecast), -np.inf)
-
-    def _errors(self, tallies: FloatArray, settings: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """Each probe's distance from its forecast, and that forecast's variance, by trial."""
-        shape = len(settings), len(self.weights)
-        means, variances = np.zeros(shape), np.ones(shape)
-        _loops.number_forecasts(tallies, settings, means, variances)
-        return self._probed - means, variances
 
 
 def _number_step(

@@ -75,10 +75,10 @@ class Cut:
         code: ColumnCode,
         column: TableColumn,
         aspects: Sequence[Aspect],
-        own: Sequence[IntArray],
+        own: IntArray,
         contexts: Sequence[IntArray],
+        savings: FloatArray,
     ) -> ColumnVerdicts:
-        savings = code.savings(column.values, own, contexts)
         net = savings - code.allowances[:, None]
         rows, oddest, suspect = net.shape[1], net.argmax(axis=0), net.max(axis=0) >= self.gross
         suggestions, given = np.full(rows, np.nan), np.full(rows, UNKNOWN)

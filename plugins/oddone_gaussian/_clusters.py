@@ -109,8 +109,6 @@ class Gaussian:
 
     def _whiteners(self, clusters: list[FloatArray], least: float) -> list[FloatArray]:
         """A small cluster's covariance leans on the pooled one, and each on a sphere."""
-        from scipy.linalg import solve_triangular
-
         scatters = [(gaps := rows - rows.mean(axis=0)).T @ gaps for rows in clusters]
         pooled = np.sum(scatters, axis=0) / sum(map(len, clusters))
         identity, whiteners = np.eye(len(pooled)), []
@@ -118,7 +116,7 @@ class Gaussian:
             covariance = (scatter + _PRIOR_ROWS * pooled) / (len(rows) + _PRIOR_ROWS)
             ridge = self.shrinkage * covariance.diagonal().mean() + least
             factor = np.linalg.cholesky(covariance + ridge * identity)
-            whiteners.append(solve_triangular(factor, identity, lower=True).T)
+            whiteners.append(np.linalg.inv(factor).T)
         return whiteners
 
 

@@ -15,6 +15,7 @@ from oddone.contracts import (
     Context,
     Features,
     FloatArray,
+    IntArray,
     Labels,
     at_least,
     option,
@@ -30,7 +31,6 @@ _RIDGE = 0.3
 _LEAST_SQUARE = 1e-8
 # In standard deviations: enough to outweigh rounding, too little to reorder unequal distances.
 _JITTER = 1e-6
-_BLOCK_CELLS = 1 << 18  # Larger blocks need fewer calls, but fall out of the processor's cache.
 
 
 @frozen(eq=False)
@@ -45,6 +45,8 @@ class Patches:
     """The last three defaults are for files saved before these fields existed."""
     metric: FloatArray | None = None
     """A matrix by which the scaled rows are multiplied."""
+    bits: BoolArray | None = None
+    """The features that are searched as bits, which is faster. They get no jitter."""
 
     def __attrs_post_init__(self) -> None:
         if not (self.points.ndim == 2 and self.scales.shape == self.points.shape[1:]):
@@ -55,57 +57,47 @@ class Patches:
             raise ValueError("local Gaussians need a finite, positive ridge and least square")
         if self.metric is not None and self.metric.shape != self.scales.shape * 2:
             raise ValueError("the rows and their metric do not fit together")
+        if self.bits is not None and self.bits.shape != self.scales.shape:
+            raise ValueError("the rows and their bits do not fit together")
         if not 0 <= self.jitter < np.inf:
             raise ValueError("the jitter must be finite and not negative")
 
     def distances(self, features: Features) -> FloatArray:
         """The distance from the patch, in the features' units."""
-        rows, scores = self._measured(features.values), np.empty(len(features))
-        height = max(64, _BLOCK_CELLS // (self.k * max(self.k, rows.shape[1])))
-        count = min(self.k, len(self.points))
-        for top in range(0, len(rows), height):
-            block = rows[top : top + height]
-            found = self._neighbours.nearest(block[:, self._varies], count)[0]
-            near = self._points[found]
-            scores[top : top + height] = _off_patch(block, near, self.ridge, self.least_square)
-        return scores
+        from oddone_gaussian._patch import off_patch
+
+        rows = self._measured(features.values)
+        found = self._neighbours.nearest(rows, min(self.k, len(self.points)))[0]
+        return off_patch(rows, self._points, found, self.ridge, self.least_square)
 
     def _measured(self, rows: FloatArray) -> FloatArray:
-        return rows / self.scales if self.metric is None else rows / self.scales @ self.metric
+        scaled = rows / self.scales
+        if self.metric is not None:
+            mixed, block = self._mixing
+            scaled[:, mixed] = scaled[:, mixed] @ block
+        return np.ascontiguousarray(scaled)
+
+    @cached_property
+    def _mixing(self) -> tuple[IntArray, FloatArray]:
+        """The features that the metric changes, and its part for those."""
+        metric = np.asarray(self.metric)
+        changed = metric != np.eye(len(metric))
+        mixed = np.flatnonzero(changed.any(axis=0) | changed.any(axis=1))
+        return mixed, metric[np.ix_(mixed, mixed)]
 
     @cached_property
     def _points(self) -> FloatArray:
         return self._measured(self.points)
 
     @cached_property
-    def _varies(self) -> BoolArray:
-        return np.asarray(np.ptp(self._points, axis=0) > 0)
-
-    @cached_property
     def _neighbours(self) -> Neighbours:
         """Whole numbers tie often. A seeded jitter gives each tie to a random point."""
-        points = self._points[:, self._varies]
-        noise = np.random.default_rng(0).uniform(-self.jitter, self.jitter, points.shape)
-        return Neighbours(points + noise * points.std(axis=0))
-
-
-def _off_patch(
-    rows: FloatArray, neighbours: FloatArray, ridge: float, least_square: float
-) -> FloatArray:
-    """The root of min |r - w N|^2 + penalty |w|^2, for the row r and its neighbours N.
-
-    Both are measured from the neighbours' mean, and the penalty is `ridge` times their variance.
-    Up to a factor, this is the Mahalanobis distance under the neighbours' shrunk covariance.
-    """
-    k = neighbours.shape[1]
-    mean = neighbours.mean(axis=1, keepdims=True)
-    spokes, gap = neighbours - mean, rows[:, None] - mean
-    gram = spokes @ spokes.mT
-    penalty = ridge * np.trace(gram, axis1=1, axis2=2) / k + least_square
-    weights = np.linalg.solve(gram + penalty[:, None, None] * np.eye(k), spokes @ gap.mT)
-    rest = gap - weights.mT @ spokes
-    squares = np.square(rest).sum(axis=(1, 2)) + penalty * np.square(weights).sum(axis=(1, 2))
-    return np.asarray(np.sqrt(squares + least_square))
+        points, varies = self._points.copy(), np.ptp(self._points, axis=0) > 0
+        bits = np.zeros(len(varies), bool) if self.bits is None else self.bits
+        shape = len(points), int(varies.sum())
+        noise = np.random.default_rng(0).uniform(-self.jitter, self.jitter, shape)
+        points[:, varies] += noise * (points.std(axis=0) * ~bits)[varies]
+        return Neighbours(Features(points, indicators=bits))
 
 
 @frozen(kw_only=True)
@@ -122,7 +114,10 @@ class LocalGaussian:
         rows = features.values[labels.believed_normal()]
         scales = _scales(rows)
         metric = local_metric(rows / scales, features.indicators, context) if self.whiten else None
-        return Patches(rows, scales, self.k, _RIDGE, _LEAST_SQUARE, _JITTER, metric)
+        bits = features.indicators & ((rows == 0) | (rows == 1)).all(axis=0)
+        # Without a number to take the jitter, each tie would go to the earliest row.
+        bits &= (np.ptp(rows, axis=0) > 0)[~bits].any()
+        return Patches(rows, scales, self.k, _RIDGE, _LEAST_SQUARE, _JITTER, metric, bits)
 
 
 def _scales(rows: FloatArray) -> FloatArray:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from oddone.contracts import FloatArray
-from oddone_krimp._native import Array, at, kernel, lowest_bit
+from oddone.jit import compiled
+from oddone_krimp._native import Array, at, lowest_bit
 
 
-@kernel
+@compiled
 def cover(free: Array, starts: Array, members: Array, used: Array) -> None:
     """Give each pattern in turn the rows in which all its items are still free.
 
@@ -25,7 +26,7 @@ def cover(free: Array, starts: Array, members: Array, used: Array) -> None:
                 free[members[at(position)]] ^= rows
 
 
-@kernel
+@compiled
 def _add_lengths(
     indptr: Array,
     items: Array,

@@ -9,10 +9,11 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 import numpy as np
 
 from oddone.contracts import Context
+from oddone.jit import compiled
 from oddone_krimp._candidates import Block, Candidates
 from oddone_krimp._database import Database
 from oddone_krimp._layout import WORK_PER_CALL, Index, Table, Trial, has_room
-from oddone_krimp._native import Array, kernel, take_ticket
+from oddone_krimp._native import Array, take_ticket
 from oddone_krimp._state import State
 from oddone_krimp._trials import NEW, TIE, find_rows, gain, order_key, usage
 from oddone_krimp._updates import accept
@@ -22,7 +23,7 @@ _QUIET_WORK = 30_000
 _PER_TICKET = 8
 
 
-@kernel
+@compiled
 def _select(
     index: Index,
     table: Table,

@@ -7,7 +7,8 @@ items that they share, which is all that a closure needs. The rows are sorted, s
 
 from typing import NamedTuple
 
-from oddone_krimp._native import Array, at, kernel, lowest_bit, step
+from oddone.jit import compiled
+from oddone_krimp._native import Array, at, lowest_bit, step
 
 _WORK_PER_CALL = 20_000_000
 
@@ -101,7 +102,7 @@ def _reduce(stack: Stack, depth: int, n: int, minsup: int) -> bool:
     return True
 
 
-@kernel
+@compiled
 def search(
     stack: Stack,
     depth: int,

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from oddone.jit import compiled
 from oddone_krimp._database import Database
 from oddone_krimp._lcm import Stack, search
-from oddone_krimp._native import Array, at, kernel
+from oddone_krimp._native import Array, at
 
 _ITEMS_PER_CALL = 1 << 19
 
 
-@kernel
+@compiled
 def _survey(
     indptr: Array,
     items: Array,
@@ -40,7 +41,7 @@ def _survey(
     return longest
 
 
-@kernel
+@compiled
 def _project(
     indptr: Array,
     items: Array,

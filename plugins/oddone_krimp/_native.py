@@ -1,8 +1,6 @@
 """What the kernels share: a way to compile their inner steps cheaply, and operations on bits."""
 
-import zlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -10,27 +8,12 @@ import numpy as np
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-from oddone.jit import compiled
-
 Array: TypeAlias = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Counting references to a table's many arrays would cost more than a trial does, and wrappers for
 # Python would double the time to compile.
 _BARE = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "no_rewrites": True}
-
-
-_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("_*.py")))))
-
-
-def kernel(function: F) -> F:
-    """Compile a function that Python calls.
-
-    numba renews a cached kernel only when its own file changes, but the steps inside it live in
-    other files. So the name that it is cached under stands for all of them.
-    """
-    function.__qualname__ += f"_{_SOURCES:x}"
-    return compiled(function)
 
 
 def step(function: F) -> F:

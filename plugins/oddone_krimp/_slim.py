@@ -3,6 +3,7 @@
 import numpy as np
 
 from oddone.contracts import Context
+from oddone.jit import compiled
 from oddone_krimp._joins import (
     JOIN,
     QUEUE,
@@ -16,7 +17,7 @@ from oddone_krimp._joins import (
     with_room,
 )
 from oddone_krimp._layout import WORK_PER_CALL, Index, Table, Trial, has_room
-from oddone_krimp._native import Array, kernel, step
+from oddone_krimp._native import Array, step
 from oddone_krimp._state import State
 from oddone_krimp._trials import ANY_LEVEL, NEW, TIE, find_rows, gain, items_of, order_key, usage
 from oddone_krimp._updates import accept, doubt
@@ -48,7 +49,7 @@ def _review(table: Table, doubted: Array, queue: Array, n_items: int) -> None:
         doubt(table, doubted, n_items + queue[0].reviewed)
 
 
-@kernel
+@compiled
 def _search(
     index: Index,
     table: Table,

@@ -4,10 +4,16 @@ A distance over many columns forgives a value that lies between the round number
 gap, of its own column. Counting the normal values nearby, at several widths, does not.
 """
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from oddone.contracts import Context, Features, FloatArray, Labels, at_least, option
+
+if TYPE_CHECKING:
+    from oddone_margins._rarities import Tally
 
 # In the features' units: from the very same value to most of a deviation.
 _WIDTHS = (1e-9, 0.01, 0.04, 0.16, 0.64)
@@ -33,21 +39,19 @@ class Counts:
 
     def distances(self, features: Features) -> FloatArray:
         """The root of the summed squares of the features' excess rarities."""
-        excess = np.maximum(self.rarities(features.values) - self.usual[:, None], 0)
+        from oddone_margins._rarities import rarities
+
+        if features.values.shape[1] != len(self.usual):
+            raise ValueError("the rows have other features than the training rows")
+        found = rarities(features.values, *self._tally, self.widths, self.per_gap, 0)
+        excess = np.maximum(found - self.usual[:, None], 0)
         return np.asarray(np.sqrt(np.square(excess).sum(axis=0)))
 
-    def rarities(self, rows: FloatArray, copies: int = 0) -> FloatArray:
-        """Minus the log of the count nearby, less the rows' own `copies`. A line a feature."""
-        lines = np.empty(rows.T.shape)
-        for line, normal, column in zip(lines, self.ascending, rows.T, strict=True):
-            # Sorted and distinct, the values are found several times faster.
-            values, places = np.unique(column, return_inverse=True)
-            above = np.searchsorted(normal, values + self.widths[:, None], "right")
-            counts = above - np.searchsorted(normal, values - self.widths[:, None]) - copies
-            beside = normal[np.clip([above[0] - 1, above[0]], 0, len(normal) - 1)]
-            gaps = np.abs(values - beside).min(axis=0)
-            line[:] = (self.per_gap * gaps**2 - np.log(counts + 0.5).mean(axis=0))[places]
-        return lines
+    @cached_property
+    def _tally(self) -> "Tally":
+        from oddone_margins._rarities import Tally
+
+        return Tally.of(self.ascending)
 
 
 @frozen(kw_only=True)
@@ -57,6 +61,9 @@ class Margins:
     max_rows: int = option(10_000, "Train on a seeded subset of this many rows.", at_least(2))
 
     def fit(self, features: Features, labels: Labels, context: Context) -> Counts:
-        rows = features.values[labels.believed_normal()]
-        counts = Counts(np.sort(rows.T), np.array(_WIDTHS), np.zeros(rows.shape[1]), _PER_GAP)
-        return evolve(counts, usual=np.median(counts.rarities(rows, copies=1), axis=1))
+        from oddone_margins._rarities import Tally, rarities
+
+        rows, widths = features.values[labels.believed_normal()], np.array(_WIDTHS)
+        ascending = np.sort(rows.T)
+        own = rarities(rows, *Tally.of(ascending), widths, _PER_GAP, 1)
+        return Counts(ascending, widths, np.median(own, axis=1), _PER_GAP)

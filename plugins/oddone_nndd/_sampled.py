@@ -8,8 +8,6 @@ from attrs import frozen
 
 from oddone.contracts import Context, Features, FloatArray, IntArray, Labels, option, within
 
-_BLOCK_CELLS = 1 << 18  # Larger blocks need fewer calls, but fall out of the processor's cache.
-
 
 @frozen(eq=False)
 class Samples:
@@ -28,15 +26,13 @@ class Samples:
 
     def distances(self, features: Features) -> FloatArray:
         """The distance to the nearest point of a sample, averaged over the samples."""
-        from scipy.spatial.distance import cdist
+        from oddone_nndd._nearest import mean_nearest
 
-        rows, scores = features.values, np.empty(len(features))
-        height = max(64, _BLOCK_CELLS // len(self.points))
-        for top in range(0, len(rows), height):
-            squares = cdist(self.points, rows[top : top + height], "sqeuclidean")
-            nearest = np.minimum.reduceat(squares, self.starts)
-            scores[top : top + height] = np.sqrt(nearest).mean(axis=0)
-        return scores
+        if features.values.shape[1] != self.points.shape[1]:
+            raise ValueError("the rows have other features than the training rows")
+        return mean_nearest(
+            features.values, self.points.T.copy(), np.append(self.starts, len(self.points))
+        )
 
 
 @frozen(kw_only=True)

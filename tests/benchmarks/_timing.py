@@ -17,7 +17,9 @@ def seconds(function, *arguments, runs=3, **options):
 
 # The kernel's own high-water mark, which, unlike ru_maxrss, owes nothing to the parent.
 _PEAK = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-ODDONE = "from oddone._cli import main; main(standalone_mode=False)"
+ODDONE = (
+    "from oddone.__main__ import run\ntry: run()\nexcept SystemExit as end: assert not end.code"
+)
 
 
 def process(code, *arguments):

@@ -60,6 +60,11 @@ class _ToUser(Relay):
         super()._pass_on(message if self._parent.command_line else in_python(message))
 
 
+def to_user() -> Monitor:
+    """Passes each note on once, to whoever is listening."""
+    return _ToUser(_MONITOR.get() or _Logged())
+
+
 @contextmanager
 def job(seed: int = 0, jobs: int | None = None) -> Iterator[Context]:
     if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**32):
@@ -68,7 +73,7 @@ def job(seed: int = 0, jobs: int | None = None) -> Iterator[Context]:
         raise InputError(f"jobs must be 1 or more, or -1 for all cores, not {jobs}.")
     threads = joblib.cpu_count() if jobs is None or jobs == -1 else jobs
     with _worded_errors(), one_blas_thread():
-        yield Context(int(seed), threads, _ToUser(_MONITOR.get() or _Logged()))
+        yield Context(int(seed), threads, to_user())
 
 
 def with_data(settings: Settings | None, **options: Any) -> Settings:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ from attrs import field, frozen
 
 from oddone._api.delivery import Destinations, Target
 from oddone._api.job import job, with_output, worded
+from oddone._api.one_row import RowScore, RowScorer
 from oddone._api.parts import score_parts
 from oddone._explain.cell_scores import cell_scores
 from oddone._explain.explainer import explanations
@@ -40,6 +42,13 @@ class Model:
 
     def __init__(self, _fitted: Fitted, _file: Path | None = None) -> None:
         self._fitted, self._file = _fitted, _file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self._fitted, self._file)
+
+    @cached_property
+    def _row_scorer(self) -> RowScorer:
+        return RowScorer(self._fitted)
 
     @property
     def recipe(self) -> Recipe:
@@ -115,6 +124,14 @@ class Model:
                     context.note(line)
         return frame
 
+    def score_row(self, row: Any) -> RowScore:
+        """The `score`, `p_value` and `anomaly` of one row, as a dict. Threads may share the model.
+
+        A table's row maps columns to values; a basket or a sequence is a list. A missing column, or
+        a word where a number or a date belongs, raises an InputError.
+        """
+        return self._row_scorer.score(row)
+
     def drift(self, data: Any) -> pd.DataFrame:
         """By column, worst first: whether it has `drifted` since training, and the `change`."""
         fitted = self._fitted
@@ -142,7 +159,8 @@ class Model:
 
         `cells` gets a line for each cell that looks wrong, and `flagged` the rows to review.
         `fail_on` is "anomaly", "drift" or both, and sets the summary's `failed`. If `data` is a
-        folder of parts, each part's scores go to a file in the folder `path`.
+        folder of parts, each part's scores go to a file in the folder `path`. If it is an open
+        binary stream of CSV or JSON Lines, each row is answered as it arrives.
         """
         fitted, output = self._fitted, output_options(with_output({}, fail_on=fail_on), installed())
         with job(fitted.seed, jobs) as context, Outputs([data, self._file]) as outputs:

@@ -7,7 +7,7 @@ from oddone._api.delivery import deliver
 from oddone._files.outputs import Outputs
 from oddone._files.scores_file import scores_writer
 from oddone._model.fitted import Fitted
-from oddone._model.per_file import Census, decides_per_file, for_census
+from oddone._model.per_file import Census, census, decides_per_file, for_census
 from oddone._model.verdicts import verdicts_of
 from oddone._reports.tally import NOTHING, Tally
 from oddone._training.tasks import Task, run_tasks
@@ -38,7 +38,7 @@ def score_parts(fitted: Fitted, folder: Path, out: Path, context: Context) -> tu
 
 
 def _census(fitted: Fitted, part: Path, context: Context) -> Census:
-    return Census.of(fitted, verdicts_of(fitted, part, context))
+    return census(fitted, verdicts_of(fitted, part, context))
 
 
 def _scores_name(part: Path) -> str:

@@ -26,6 +26,9 @@ def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
 
     --set threshold.rate=0.05 decides anew, with no refit. If FILE is a folder of parts, each part's
     scores go to a file of its own in the folder that -o names.
+
+    If FILE is -, CSV or JSON Lines is read from standard input, and each row is answered as it
+    arrives.
     """
     from oddone._cli import summaries, terminal
 
@@ -34,7 +37,9 @@ def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
         adjusted = oddone.load(model).with_settings(settings_of(flags))
         target = sys.stdout if streamed else output
         outputs = {name: flags[name] for name in ("report", "cells", "flagged", "fail_on", "jobs")}
-        summary = adjusted.score_to(file, target, **outputs)
+        summary = adjusted.score_to(
+            sys.stdin.buffer if str(file) == "-" else file, target, **outputs
+        )
     facts = summary.model.info()
     if flags["json"]:
         deciding = {key: facts[key] for key in ("threshold", "landscape") if key in facts}

@@ -71,13 +71,17 @@ class Bars(Monitor):
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if not self._bars.disable:
-            self._bars.stop()
+        if self._bars.disable:
+            return
+        self._bars.stop()
         if failure is not KeyboardInterrupt:
             for note in self._notes:
                 warn(note)
 
     def note(self, message: str) -> None:
+        # With no bars to wait for, a long-running pipe's notes are heard when they are new.
+        if self._bars.disable and message not in self._notes:
+            warn(message)
         self._notes[message] = None
 
     @contextmanager

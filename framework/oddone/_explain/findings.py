@@ -15,7 +15,8 @@ from oddone._rows.hashing import row_keys
 from oddone._rows.protocols import Rows
 from oddone.contracts import BoolArray, CellVerdicts, IntArray
 
-_BATCH = 2_000
+# Rescoring copies each row many times, so a batch is bounded both in rows and in parts.
+_BATCH, _BATCH_PARTS = 2_000, 200_000
 # The edits that the whole blend rescores, to find one that clears the row by itself.
 _FINALISTS = 4
 # A row that scores no higher than this share of the normal rows has nothing to explain.
@@ -25,7 +26,7 @@ _ORDINARY = 0.1
 def findings(verdicts: Verdicts, rows: IntArray) -> list[Finding]:
     """One for each of the rows, from the detector that adds most to its score."""
     p_values, twins = verdicts.p_values, _first_twins(verdicts, rows)
-    firsts = np.unique(twins)
+    firsts, lengths = np.unique(twins), verdicts.batch.rows.lengths()
     ordinary = firsts[~verdicts.flags[firsts] & (p_values[firsts] > _ORDINARY)]
     found = {
         row: Finding(
@@ -37,8 +38,9 @@ def findings(verdicts: Verdicts, rows: IntArray) -> list[Finding]:
         loudest = verdicts.shares[:, judged].argmax(axis=0)
         for number, detector in enumerate(model.blend.detectors):
             alarmed = judged[loudest == number]
-            for start in range(0, len(alarmed), _BATCH):
-                some = alarmed[start : start + _BATCH]
+            size = int(np.clip(_BATCH_PARTS // lengths[alarmed].max(initial=1), 1, _BATCH))
+            for start in range(0, len(alarmed), size):
+                some = alarmed[start : start + size]
                 own = _find(model, verdicts.fitted.guide, detector, verdicts.batch.rows.take(some))
                 found.update(zip(some.tolist(), own, strict=True))
     return [found[twin] for twin in twins.tolist()]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -128,6 +129,17 @@ def parse_dates(texts: Sequence[str], order: str, utc: bool = False) -> FloatArr
     rest = np.isnan(days) & plain.notna().to_numpy()
     days[rest] = to_days(pd.to_datetime(plain[rest], format="mixed", errors="coerce", utc=True))
     return days
+
+
+def iso_day(text: str) -> float | None:
+    """As `parse_dates`, but only for one text in ISO 8601's usual form."""
+    if not _YEAR_FIRST.fullmatch(text):
+        return None
+    try:
+        local = datetime.fromisoformat(text).replace(tzinfo=None)
+    except ValueError:
+        return None
+    return (local - datetime(1970, 1, 1)) / timedelta(days=1)
 
 
 def to_days(moments: "pd.Series[Any]", utc: bool = False) -> FloatArray:

@@ -25,8 +25,11 @@ _NO_DECIMAL = "\x01"
 
 
 def open_text(stream: Stream, request: Request) -> Source:
-    text = Text(stream, request)
-    dialect = sniff_text(text, stream.suffix, request)
+    return text_source(Text(stream, request), stream.suffix, request)
+
+
+def text_source(text: Text, suffix: str, request: Request) -> Source:
+    dialect = sniff_text(text, suffix, request)
     if not dialect.names:
         return WordLists(request, read_word_lines(text, dialect, request))
     reader = _Reader(text, dialect, request)
@@ -47,7 +50,7 @@ class _Reader:
         pointed = [
             place for place in self.dialect.pointed if roles.get(place, "number") == "number"
         ]
-        self.notation.decimal = "." if pointed else None
+        self.notation.decimal = self.notation.decimal or ("." if pointed else None)
         roles = {**dict.fromkeys(pointed, "number"), **roles}
         for block in self.text.blocks(self.dialect.skip):
             frame = self._regular(block, roles)

@@ -2,26 +2,29 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
 from oddone._files import limits
 from oddone._files.options import Role
-from oddone._files.source import CHUNK_ROWS, Grid, Request, Source, WordLists, column_names
+from oddone._files.source import Grid, Request, Source, WordLists, column_names
 from oddone._files.spelling import Names, as_text
-from oddone._files.text import Stream, Text
+from oddone._files.text import Stream, Text, split_lines
 from oddone._files.words import Words
 from oddone._text import quoted
 from oddone.contracts import InputError
 
 
 def open_json_lines(stream: Stream, request: Request) -> Source:
-    values = _values(Text(stream, request), request)
-    parts = iter(lambda: list(islice(values, CHUNK_ROWS)), [])
-    # A key may first occur on any line. Scoring streams, so it takes the first chunk's keys.
-    head = list(values) if request.trained is None else next(parts, [])
+    return json_source(Text(stream, request), request)
+
+
+def json_source(text: Text, request: Request) -> Source:
+    parts = filter(None, _parts(text, request))
+    # A key may first occur on any line. Scoring streams, so it takes the first block's keys.
+    head = list(chain.from_iterable(parts)) if request.trained is None else next(parts, [])
     if not head:
         raise InputError(f"{request.name} is empty.")
     if isinstance(head[0][1], list):
@@ -45,10 +48,19 @@ def open_json_lines(stream: Stream, request: Request) -> Source:
     return Grid(request, column_names(keys, request), chunks, "line")
 
 
-def _values(text: Text, request: Request) -> Iterator[tuple[int, Any]]:
-    """Each line's number and value: all objects, or all lists."""
-    kind: type | None = None
-    for number, line in enumerate(text.lines(), 1):
+def _parts(text: Text, request: Request) -> Iterator[list[tuple[int, Any]]]:
+    """For each block, each line's number and value: all objects, or all lists."""
+    first, kind = 1, None
+    for lines in map(split_lines, text.blocks()):
+        part = list(_values(lines, first, kind, request))
+        first, kind = first + len(lines), type(part[0][1]) if part else kind
+        yield part
+
+
+def _values(
+    lines: list[str], first: int, kind: type | None, request: Request
+) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines, first):
         if not line.strip():
             continue
         try:

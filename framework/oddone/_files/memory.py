@@ -88,9 +88,8 @@ def frame_table(
         if dtype.kind == "c":
             raise InputError(f"Complex data not supported: column {name!r} holds complex numbers.")
     parts = (frame.iloc[rows] for rows in _slices(*frame.shape, request))
-    return Grid(
-        request, names, lambda _: in_order(parts), "row", named, declared_roles(frame), index
-    )
+    roles, notation = declared_roles(frame), request.own_notation()
+    return Grid(request, names, lambda _: in_order(parts), "row", named, roles, index, notation)
 
 
 def _array_table(array: Any, request: Request) -> Grid:

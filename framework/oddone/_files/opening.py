@@ -10,13 +10,13 @@ from attrs import evolve
 
 from oddone._files.arff_files import open_arff
 from oddone._files.binary import open_npz, open_parquet, open_workbook
-from oddone._files.delimited import open_text
+from oddone._files.delimited import open_text, text_source
 from oddone._files.joining import join, reviewed_rows
-from oddone._files.json_lines import open_json_lines
+from oddone._files.json_lines import json_source, open_json_lines
 from oddone._files.memory import open_object
 from oddone._files.options import DataOptions
-from oddone._files.source import Request, Source, Trained
-from oddone._files.text import Stream, opened
+from oddone._files.source import Grid, Request, Source, Trained
+from oddone._files.text import Stream, Text, opened
 from oddone.contracts import Context
 
 
@@ -24,12 +24,36 @@ from oddone.contracts import Context
 def open_source(
     data: Any, options: DataOptions, context: Context, trained: Trained | None = None
 ) -> Iterator[Source]:
+    if is_pipe(data):
+        request = Request("the input", options, context, trained)
+        with ExitStack() as stack:
+            yield _open_pipe(Stream(data, "", stack, live=trained is not None), request)
+        return
     if not isinstance(data, str | os.PathLike):
         yield open_object(data, Request("the data", options, context, trained))
         return
     request = Request(os.fspath(data), options, context, trained)
     with opened(Path(data), request) as stream:
         yield _READERS.get(stream.suffix, open_text)(stream, request)
+
+
+def is_pipe(data: Any) -> bool:
+    """Whether the data is an open stream of bytes, such as standard input."""
+    return hasattr(data, "read1")
+
+
+def _open_pipe(stream: Stream, request: Request) -> Source:
+    text = Text(stream, request)
+    is_json = text.head.lstrip().startswith(("{", '["', "[]"))
+    source = json_source(text, request) if is_json else text_source(text, "", request)
+    if isinstance(source, Grid) and (trained := request.trained):
+        # The first rows cannot speak for those to come.
+        own = request.own_notation()
+        source.notation.decimal = (
+            own.decimal if source.notation.separator != ";" or trained.decimal else None
+        )
+        source.notation.dates = own.dates
+    return source
 
 
 _READERS: dict[str, Callable[[Stream, Request], Source]] = {

@@ -32,6 +32,9 @@ class Trained:
     format: Format
     ids: str = ""
     """The name of the ids with which its lines began, if they did."""
+    decimal: str | None = None
+    dates: str | None = None
+    """The notation of the training file, where its cells showed it."""
 
     @property
     def word_lists(self) -> bool:
@@ -77,6 +80,15 @@ class Request:
             return self.trained.format
         implied = self.options.event or self.options.sequence
         return self.options.format or ("sequences" if implied else None)
+
+    def own_notation(self) -> "Notation":
+        """For rows that are read one by one, not as a file: that of the options or the model."""
+        if self.trained is None:
+            return Notation()
+        options = self.options
+        return Notation(
+            options.decimal or self.trained.decimal or ".", options.dates or self.trained.dates
+        )
 
     @property
     def key(self) -> Callable[[str], str]:

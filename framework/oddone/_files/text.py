@@ -1,6 +1,7 @@
 """Opening a file, and reading it as text in blocks of whole lines."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -12,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 from attrs import frozen
@@ -35,6 +36,8 @@ class Stream:
     bytes: IO[bytes]
     suffix: str
     closing: ExitStack
+    live: bool = False
+    """Whether its rows may arrive one by one, so that reading must never wait for more."""
 
 
 @contextmanager
@@ -70,7 +73,8 @@ class Text:
     def __init__(self, stream: Stream, request: Request) -> None:
         self._request = request
         self._next_line = 1
-        encoding = request.options.encoding
+        encoding, self._live = request.options.encoding, stream.live
+        self._bytes, self._unended = stream.bytes, ""
         try:
             # Bytes that do not decode are let through, to be refused with their line's number.
             self._file = io.TextIOWrapper(stream.bytes, encoding, errors="surrogateescape")
@@ -79,13 +83,16 @@ class Text:
                 f"--encoding names {quoted(encoding)}, which is not a text encoding. "
                 "Usual ones are utf-8, utf-16 and cp1252."
             ) from None
-        stream.closing.enter_context(self._file)
+        self._decoder = io.IncrementalNewlineDecoder(
+            codecs.getincrementaldecoder(encoding)("surrogateescape"), translate=True
+        )
+        stream.closing.callback(self._file.detach)
 
     @cached_property
     def head(self) -> str:
         """The first block, to tell the layout from."""
         head = self.read(FIRST_BLOCK).removeprefix("\ufeff")
-        if head.count("\n") < 20:
+        if head.count("\n") < 20 and not self._live:
             head += self.read(BLOCK)
         if head.count("\0") > len(head) / 4:
             raise self._not_text("It is full of zero bytes")
@@ -103,7 +110,11 @@ class Text:
     def read(self, size: int) -> str:
         """That many more characters, and the rest of their last line."""
         try:
-            start, end = self._file.read(size), self._file.readline(limits.LINE + 1)
+            start, end = (
+                self._arrived()
+                if self._live
+                else (self._file.read(size), self._file.readline(limits.LINE + 1))
+            )
         except UnicodeError as error:
             raise self._not_text(str(error).capitalize()) from None
         block = start + end
@@ -119,6 +130,18 @@ class Text:
         subject = f"Line {last} of {self._request.name}"
         limits.check(length, limits.LINE, subject, "characters")
         return block + "\n" if block and not block.endswith("\n") else block
+
+    def _arrived(self) -> tuple[str, str]:
+        """The whole lines that have arrived, and the last apart. It waits only if there is none."""
+        text = self._unended
+        while "\n" not in text and len(text) <= limits.LINE:
+            data = cast(io.BufferedIOBase, self._bytes).read1(BLOCK)
+            text += self._decoder.decode(data, final=not data)
+            if not data:
+                break
+        stop = text.rfind("\n") + 1 or len(text)
+        start, self._unended = text.rfind("\n", 0, stop - 1) + 1, text[stop:]
+        return text[:start], text[start:stop]
 
     def _not_text(self, evidence: str) -> InputError:
         return InputError(

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
 
+from oddone._files import limits
 from oddone._files.fields import records
-from oddone._files.source import CHUNK_ROWS, Dialect, Request
+from oddone._files.source import Dialect, Request
 from oddone._files.text import Text, split_lines
 from oddone._files.words import Words
 
@@ -25,10 +25,12 @@ def _chunks(text: Text, dialect: Dialect, request: Request) -> Iterator[Words]:
     quoting = not spaced or '"' in text.head
     for block in blocks:
         if quoting and '"' in block:
-            # A quoted word may run on into the next block, so the csv module reads all the rest.
-            lines = chain.from_iterable(map(split_lines, chain([block], blocks)))
-            yield from _quoted(lines, line, dialect, request)
-            return
+            # A quoted word may run on past the block.
+            while block.count('"') % 2 and len(block) < limits.LINE and (more := next(blocks, "")):
+                block += more
+            yield _quoted(split_lines(block), line, dialect, request)
+            line += block.count("\n")
+            continue
         if spaced and not block.isascii():
             block = _OTHER_SPACE.sub(" ", block)
         words = cut_lines(block, dialect.separator, dialect.after_id)
@@ -36,11 +38,9 @@ def _chunks(text: Text, dialect: Dialect, request: Request) -> Iterator[Words]:
         yield words
 
 
-def _quoted(
-    lines: Iterator[str], first: int, dialect: Dialect, request: Request
-) -> Iterator[Words]:
+def _quoted(lines: list[str], first: int, dialect: Dialect, request: Request) -> Words:
     outer, inner = dialect.after_id or dialect.separator, dialect.separator
     rows: Iterator[list[str]] = (fields for _, fields in records(lines, outer, first, request))
     if dialect.after_id:
         rows = ([row[0], *row[1].split(inner)] if len(row) == 2 else row for row in rows)
-    return map(Words.of, iter(lambda: list(islice(rows, CHUNK_ROWS)), []))
+    return Words.of(list(rows))

@@ -27,7 +27,7 @@ def column_drift(fitted: Fitted, counts: FloatArray) -> pd.DataFrame:
         np.array([np.where(was + now > 1, rows - hits, hits), rows])
         for hits, rows in (counts, watch.expected)
     )
-    chance = np.minimum(as_many(first, second), as_many(second, first))
+    chance = np.minimum(as_many(first, second), as_many(second, first)) if large.any() else 1.0
     shares = shares.assign(drifted=large & (2 * len(shares) * chance < _CHANCE), size=size)
     worst = shares.sort_values(["drifted", "size"], ascending=False, kind="stable")
     worst = worst.drop_duplicates("column")

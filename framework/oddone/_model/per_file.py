@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from attrs import evolve
 
-from oddone._files.opening import file_name
+from oddone._files.opening import file_name, is_pipe
 from oddone._model.fitted import Fitted
 from oddone._model.verdicts import Verdicts, verdicts_of
-from oddone.contracts import Context, FileStrategy, InputError, IntArray
+from oddone.contracts import Context, FileStrategy, FloatArray, InputError, IntArray
 
 
 class Census(NamedTuple):
@@ -21,13 +21,18 @@ class Census(NamedTuple):
     highest: float
 
     @classmethod
-    def of(cls, fitted: Fitted, stream: Iterable[Verdicts]) -> "Census":
+    def of(cls, fitted: Fitted, batches: Iterable[tuple[FloatArray, FloatArray]]) -> "Census":
+        """Each batch is its scores and their p-values."""
         size = len(fitted.held_out.normal) + 1
         counts, highest = np.zeros(size, np.int64), float(fitted.held_out.normal[-1])
-        for verdicts in stream:
-            counts += np.bincount(np.rint(verdicts.p_values * size).astype(int) - 1, minlength=size)
-            highest = verdicts.scores.max(initial=highest)
+        for scores, p_values in batches:
+            counts += np.bincount(np.rint(p_values * size).astype(int) - 1, minlength=size)
+            highest = scores.max(initial=highest)
         return cls(counts, float(highest))
+
+
+def census(fitted: Fitted, stream: Iterable[Verdicts]) -> Census:
+    return Census.of(fitted, ((verdicts.scores, verdicts.p_values) for verdicts in stream))
 
 
 def decides_per_file(fitted: Fitted) -> bool:
@@ -46,7 +51,7 @@ def settled(verdicts: Verdicts, context: Context) -> Verdicts:
     """The verdicts on a batch that is a whole file."""
     if not decides_per_file(before := verdicts.fitted):
         return verdicts
-    fitted = for_census(before, [Census.of(before, [verdicts])], context)
+    fitted = for_census(before, [census(before, [verdicts])], context)
     judges = tuple(
         fitted if judge is before else evolve(judge, threshold=fitted.threshold)
         for judge in verdicts.judges
@@ -59,6 +64,9 @@ def judge_file(fitted: Fitted, data: Any, context: Context) -> tuple[Fitted, Ite
     stream = verdicts_of(fitted, data, context)
     if not decides_per_file(fitted):
         return fitted, stream
+    if is_pipe(data):
+        use = fitted.recipe.threshold.use
+        raise InputError(f"The threshold {use} needs a whole file, so it cannot answer a pipe.")
     first = list(islice(stream, 2))
     if len(first) == 1:
         whole = settled(first[0], context)
@@ -66,5 +74,5 @@ def judge_file(fitted: Fitted, data: Any, context: Context) -> tuple[Fitted, Ite
     if file_name(data) is not None and not Path(data).is_file():
         use = fitted.recipe.threshold.use
         raise InputError(f"The threshold {use} reads long data twice, so save {data} as a file.")
-    fitted = for_census(fitted, [Census.of(fitted, chain(first, stream))], context)
+    fitted = for_census(fitted, [census(fitted, chain(first, stream))], context)
     return fitted, verdicts_of(fitted, data, context)

@@ -5,15 +5,16 @@ The core's records go by the tags and keys that `@saved` declares, and a plugin'
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, TypeVar, cast, get_origin
+from typing import TYPE_CHECKING, Any, TypeVar, cast, get_origin
 
 import attrs
-import cattrs
 import numpy as np
-from cattrs.strategies import configure_union_passthrough
 from numpy.typing import NDArray
 
 from oddone._saved import CLASSES, LAYOUTS
+
+if TYPE_CHECKING:
+    import cattrs
 
 T = TypeVar("T")
 Arrays = list[NDArray[Any]]
@@ -85,7 +86,10 @@ def _array(value: Any, _: Any) -> NDArray[Any]:
 
 
 @cache
-def _converter() -> cattrs.Converter:
+def _converter() -> "cattrs.Converter":
+    import cattrs
+    from cattrs.strategies import configure_union_passthrough
+
     converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=False)
     configure_union_passthrough(str | bool | int | float | None, converter)
     converter.register_structure_hook_func(_is_array, _array)

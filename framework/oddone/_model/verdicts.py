@@ -1,17 +1,21 @@
 """Scores, p-values and flags for a batch of rows."""
 
 from collections.abc import Iterator
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
 
+from oddone._files.opening import file_name
 from oddone._model.fitted import Fitted
 from oddone._rows.kinds import read_batches
 from oddone._rows.protocols import Batch
 from oddone.contracts import BoolArray, Context, FloatArray, IntArray
 
+T = TypeVar("T")
 _BATCH_ROWS = 100_000
 _BATCH_CELLS = 3_000_000
 
@@ -29,16 +33,16 @@ class Verdicts:
     def __len__(self) -> int:
         return len(self.batch)
 
-    @property
+    @cached_property
     def scores(self) -> FloatArray:
         return np.asarray(self.shares.sum(axis=0))
 
-    @property
+    @cached_property
     def flags(self) -> BoolArray:
         # Whatever a detector makes of it, an infinity or a stray word never passes.
         return self.fitted.threshold.flags(self.scores) | self.batch.rows.broken()
 
-    @property
+    @cached_property
     def p_values(self) -> FloatArray:
         return self.fitted.held_out.p_values(self.scores)
 
@@ -65,7 +69,20 @@ def judge(fitted: Fitted, batch: Batch, context: Context) -> Verdicts:
 
 
 def verdicts_of(fitted: Fitted, data: Any, context: Context) -> Iterator[Verdicts]:
-    return (judge(fitted, batch, context) for batch in batches(fitted, data, context))
+    """While the caller works on one batch, the next is judged, and the one after that read."""
+    if context.jobs == 1 or file_name(data) is None:
+        return (judge(fitted, batch, context) for batch in batches(fitted, data, context))
+    read = _ahead(batches(fitted, data, context))
+    return _ahead(judge(fitted, batch, context) for batch in read)
+
+
+def _ahead(source: Iterator[T]) -> Iterator[T]:
+    with ThreadPoolExecutor(1) as pool:
+        value = next(source, None)
+        while value is not None:
+            following = pool.submit(next, source, None)
+            yield value
+            value = following.result()
 
 
 def batches(fitted: Fitted, data: Any, context: Context) -> Iterator[Batch]:

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from attrs import evolve, frozen
 
@@ -15,10 +15,11 @@ from oddone._recipes.recipe import OutputOptions, Recipe, Tables
 from oddone._recipes.registry import Entry, Registry
 from oddone._recipes.settings import Settings, apply_settings, numbered_for
 from oddone._recipes.validation import Validator
-from oddone._rows.kinds import read_training
-from oddone._rows.protocols import Training
 from oddone.contracts import Context, InputError, Profile
 from oddone.contracts._kinds import DETECTORS
+
+if TYPE_CHECKING:
+    from oddone._rows.protocols import Training
 
 RecipeSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Recipe
 
@@ -40,7 +41,10 @@ class Plan:
     adaptive: bool
     choose: Callable[[Profile], Recipe]
 
-    def read(self, data: Any, labels: Any, context: Context) -> Training:
+    def read(self, data: Any, labels: Any, context: Context) -> "Training":
+        # This loads pandas, which a list of the recipes does not need.
+        from oddone._rows.kinds import read_training
+
         return read_training(data, self.data, self.columns, labels, context)
 
 

@@ -1,7 +1,7 @@
 """A validated recipe."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 import tomli_w
@@ -11,9 +11,11 @@ from oddone._files.options import DataOptions, Role
 from oddone._recipes import defaults
 from oddone._recipes.components import record_type, views_of
 from oddone._rows.options import EncodeOptions
-from oddone._rows.protocols import RowKind
 from oddone.contracts import KINDS, CellJudge, InputError, option, within
 from oddone.contracts._kinds import DETECTORS
+
+if TYPE_CHECKING:
+    from oddone._rows.protocols import RowKind
 
 Tables = dict[str, Any]
 REPEATING = ("membership", *DETECTORS)
@@ -80,7 +82,7 @@ class Step:
     encode: Mapping[str, Any] = field(factory=dict, hash=False)
     """The keys of `[encode]` that this detector has its own values for."""
 
-    def view_of(self, schema: RowKind) -> type:
+    def view_of(self, schema: "RowKind") -> type:
         """The view in which the component is given rows of this kind."""
         wanted = views_of(type(self.component)) or (KINDS[self.kind].view,)
         for view in wanted:
@@ -120,7 +122,7 @@ class Recipe:
     def encode_of(self, step: Step) -> EncodeOptions:
         return attrs.evolve(self.encode, **step.encode)
 
-    def check(self, schema: RowKind) -> None:
+    def check(self, schema: "RowKind") -> None:
         """Refuse, before any work, a component that cannot see these rows or obey the focus."""
         for step in self.memberships + self.detectors:
             step.view_of(schema)

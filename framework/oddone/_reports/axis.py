@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from attrs import frozen
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from oddone._reports.page import number
@@ -68,9 +67,12 @@ class Axis:
 
     def ticks(self, most: int) -> dict[float, str]:
         """Round scores, by their places, far enough apart for about `most` labels."""
-        even = np.asarray(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
-        digits = 2 + math.ceil(math.log10(np.abs(even).max() / (even[1] - even[0])))
-        even = np.where(np.abs(even) < 1e-9 * (even[1] - even[0]), 0.0, even)
+        rough = (self.high - self.low) / most
+        step = next(
+            s for m in (1, 2, 5, 10) if (s := m * 10.0 ** math.floor(math.log10(rough))) >= rough
+        )
+        even = step * np.arange(math.floor(self.low / step), math.ceil(self.high / step) + 1.0)
+        digits = 2 + math.ceil(math.log10(np.abs(even).max() / step))
         farthest = math.floor(math.log10(np.abs(self.edges).max()))
         far = [
             s * m * 10.0**p for m in (1, 3, 5, 2) for p in range(farthest, -13, -1) for s in (1, -1)

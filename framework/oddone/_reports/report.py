@@ -104,6 +104,9 @@ class Report:
         """Whether normal rows alone might give so many flags, given the held-out rows' flags."""
         scored, normal = self._scored, self._fitted.held_out.normal
         alarms = self._fitted.threshold.flags(normal).sum()
+        expected = alarms / len(normal) * scored.total
+        if scored.flagged <= expected + np.sqrt(expected):
+            return True  # Plain enough without the test, whose library is slow to import.
         chance = as_many(np.array([scored.flagged, scored.total]), np.array([alarms, len(normal)]))
         return bool(chance > _CHANCE)
 

@@ -12,7 +12,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 # The same as in templates/base.css.
-INK, MUTED, RULE, WASH = "#1f2933", "#5c6773", "#d9dde1", "#f3f2ee"
+INK, MUTED, RULE = "#1f2933", "#5c6773", "#d9dde1"
 GREY, BLUE, RED, PURPLE = "#9aa7b3", "#3f76a6", "#bf4a30", "#7a5a9e"
 SERIES = (BLUE, RED, "#3d8a6b", PURPLE, "#c28a1e", "#3a98a8", "#b0548a", MUTED)
 

@@ -1,6 +1,6 @@
 """All that the core knows of a row kind: `RowKind`, and what that hands out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from attrs import evolve, field, frozen
 
 from oddone._files.options import DataOptions, Role
-from oddone._files.source import Source, Trained
+from oddone._files.source import Request, Source, Trained
 from oddone._rows.edits import Edits
 from oddone._rows.guide import Guide, OwnRows
 from oddone._rows.hashing import Keys
@@ -203,6 +203,9 @@ class RowKind(Protocol):
 
     def batches(self, source: Source, size: int) -> Iterator[Batch]:
         """Apply the schema to rows to score, in one or more batches of at most `size`."""
+
+    def row_reader(self, request: Request) -> Callable[[Any], Rows]:
+        """A quick way to apply the schema to one row in memory, which threads may share."""
 
     def profile(self, rows: OwnRows) -> Profile: ...
 

@@ -25,5 +25,6 @@ def most_common(counts: IntArray, limit: int) -> IntArray:
 
 def usual_range(numbers: FloatArray) -> tuple[float, float]:
     """The middle 98%."""
-    low, high = np.quantile(numbers, [0.01, 0.99], method="nearest")
-    return float(low), float(high)
+    ends = [round(share * (len(numbers) - 1)) for share in (0.01, 0.99)]
+    low, high = np.partition(numbers, ends)[ends].tolist()
+    return low, high

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from oddone._files.gathering import Gathered, across, gather
 from oddone._files.options import Format, Role
 from oddone._files.sniff.long_form import LongForm, likely_long_form, long_form
 from oddone._files.source import Grid, Request, Source, WordLists
-from oddone._files.spelling import key, tidy, usual_spellings
+from oddone._files.spelling import as_text, key, tidy, usual_spellings
 from oddone._files.words import Words
 from oddone._text import among_names, quoted
 from oddone.contracts import InputError, IntArray
@@ -109,11 +109,11 @@ def lists_to_score(source: Source, nouns: Nouns) -> WordLists:
     ).lists
 
 
-class _Vocabulary:
+class Vocabulary:
     """Numbers words, giving each new one the next number."""
 
     def __init__(self, known: Sequence[str], request: Request, nouns: Nouns) -> None:
-        self._request, self._part = request, nouns.part
+        self._request, self._nouns = request, nouns
         self._exact = {name: number for number, name in enumerate(known)}
         self._dropped = _dropped(request)
 
@@ -136,17 +136,29 @@ class _Vocabulary:
             indptr, numbers, tuple(name for _, name in new.values()), identifiers, start
         )
 
+    def one_row(self, row: Any) -> tuple[IntArray, IntArray, tuple[str, ...]]:
+        """The first three fields of `Numbered`."""
+        if isinstance(row, str | Mapping) or not np.iterable(row):
+            raise InputError(
+                f"The row must be a list of {self._nouns.part}s, not a {type(row).__name__}."
+            )
+        new: dict[str, tuple[int, str]] = {}
+        numbers = np.array([self._find(as_text(word), new) for word in row], np.int32)
+        numbers = numbers[numbers >= 0]
+        _check_lengths(indptr := np.array([0, len(numbers)]), self._request, self._nouns)
+        return indptr, numbers, tuple(name for _, name in new.values())
+
     def _find(self, text: str, new: dict[str, tuple[int, str]]) -> int:
         if text in self._exact:
             return self._exact[text]
         name = self._request.name
-        limits.check(len(text), limits.CELL, f"An {self._part} of {name}", "characters")
+        limits.check(len(text), limits.CELL, f"An {self._nouns.part} of {name}", "characters")
         word = self._request.key(text)
         if word in self._by_key:
             return self._by_key[word]
         if key(text) in self._dropped:
             return -1
-        limits.check(len(new) + 1, limits.ITEMS, name, f"distinct {self._part}s")
+        limits.check(len(new) + 1, limits.ITEMS, name, f"distinct {self._nouns.part}s")
         return new.setdefault(word, (len(self._exact) + len(new), tidy(text)))[0]
 
 
@@ -162,7 +174,7 @@ def learn_words(source: WordLists, nouns: Nouns, tabular: bool) -> tuple[Numbere
         found = np.bincount(chunk.codes, minlength=len(chunk.texts)).tolist()
         counts.update(dict(zip(chunk.texts, found, strict=True)))
         limits.check(len(counts), limits.ITEMS, request.name, f"distinct {nouns.part}s")
-        _check_lengths(chunk, request, nouns)
+        _check_lengths(chunk.indptr, request, nouns)
         chunks.append(chunk)
     longest = max(map(len, counts), default=0)
     limits.check(longest, limits.CELL, f"An {nouns.part} of {request.name}", "characters")
@@ -180,7 +192,7 @@ def learn_words(source: WordLists, nouns: Nouns, tabular: bool) -> tuple[Numbere
     known = tuple(spellings[word] for word in ordered)
     if not known:
         raise InputError(f"There are no {nouns.part}s in {request.name}: it is empty.")
-    rows = _Vocabulary(known, request, nouns).number(Words.join(chunks), 0)
+    rows = Vocabulary(known, request, nouns).number(Words.join(chunks), 0)
     _note_empty(int(np.sum(np.diff(rows.indptr) == 0)), request, nouns)
     return rows, known
 
@@ -189,11 +201,11 @@ def number_words(
     source: WordLists, known: Sequence[str], size: int, nouns: Nouns
 ) -> Iterator[Numbered]:
     """The rows to score, at most `size` at a time."""
-    request, vocabulary = source.request, _Vocabulary(known, source.request, nouns)
+    request, vocabulary = source.request, Vocabulary(known, source.request, nouns)
     start = total = unseen = empty = 0
     example = ""
     for chunk in source.chunks:
-        _check_lengths(chunk, request, nouns)
+        _check_lengths(chunk.indptr, request, nouns)
         for at in range(0, len(chunk), size):
             rows = vocabulary.number(chunk.take(at, at + size), start)
             yield rows
@@ -211,9 +223,9 @@ def number_words(
         )
 
 
-def _check_lengths(chunk: Words, request: Request, nouns: Nouns) -> None:
+def _check_lengths(indptr: IntArray, request: Request, nouns: Nouns) -> None:
     if nouns.format == "sequences":
-        longest = int(np.diff(chunk.indptr).max(initial=0))
+        longest = int(np.diff(indptr).max(initial=0))
         limits.check(longest, limits.EVENTS, f"A sequence of {request.name}", "events")
 
 

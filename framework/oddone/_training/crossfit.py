@@ -18,6 +18,7 @@ from oddone.contracts import Context, FloatArray, IntArray, Labels
 
 # A verdict counts as this many rows, so that it can outweigh the neighbours that raised the alarm.
 _REVIEWED_COPIES = 5
+_FEW_PARTS = 30_000
 
 
 @frozen(eq=False)
@@ -66,7 +67,8 @@ class CrossFit:
             for step in self.recipe.detectors
             for number in members
         ]
-        results, folds = iter(run_tasks("Fitting and calibrating", fits, context)), []
+        small = self.training.batch.rows.lengths().sum() < _FEW_PARTS
+        results, folds = iter(run_tasks("Fitting and calibrating", fits, context, small)), []
         for split, labels in zip(splits, weighed, strict=True):
             detectors, raw = [], []
             for step in self.recipe.detectors:

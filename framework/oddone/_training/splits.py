@@ -72,19 +72,17 @@ class Splitter:
         return splits if normal >= max(2, intended / 5) else []
 
     def shuffled(self, rows: IntArray, folds: int, seed: int) -> list[Split]:
-        from sklearn.model_selection import StratifiedKFold
-
+        """Stratified folds, dealt here since scikit-learn takes a second to import."""
         unit_of, odd = self._units(rows)
-        splitter = StratifiedKFold(
-            min(folds, np.count_nonzero(~odd)), shuffle=True, random_state=seed
-        )
+        folds, rng = min(folds, int(np.count_nonzero(~odd))), np.random.RandomState(seed)
         # Anomalies too few to reach every fold are dealt out with the normal rows.
-        strata = odd if odd.sum() >= splitter.n_splits else np.zeros(len(odd))
-        return [_parted(rows, np.isin(unit_of, held)) for _, held in splitter.split(odd, strata)]
+        first = odd == odd[0] if odd.sum() >= folds else np.ones(len(odd), bool)
+        fold_of, turns = np.empty(len(odd), int), np.arange(len(odd)) % folds
+        fold_of[first] = rng.permutation(np.sort(turns[: first.sum()]))
+        fold_of[~first] = rng.permutation(np.sort(turns[first.sum() :]))
+        return [_parted(rows, fold_of[unit_of] == fold) for fold in range(folds)]
 
     def _holdout(self, rows: IntArray, share: float, seed: int) -> Split:
-        from sklearn.model_selection import train_test_split
-
         unit_of, odd = self._units(rows)
         normal, anomalies = np.flatnonzero(~odd), np.flatnonzero(odd)
         if len(normal) * (1 - share) < 2:
@@ -92,10 +90,9 @@ class Splitter:
                 f"calibrate.holdout = {share} leaves under 2 of {len(normal)} normal "
                 "rows to train on."
             )
-        _, held = train_test_split(normal, test_size=share, random_state=seed)
+        held = _drawn(normal, share, seed)
         if len(anomalies) >= _ANOMALIES_TO_SPARE:
-            _, spared = train_test_split(anomalies, test_size=min(share, 0.5), random_state=seed)
-            held = np.concatenate([held, spared])
+            held = np.append(held, _drawn(anomalies, min(share, 0.5), seed))
         return _parted(rows, np.isin(unit_of, held))
 
     def _units(self, rows: IntArray) -> tuple[IntArray, BoolArray]:
@@ -113,3 +110,7 @@ class Splitter:
 
 def _parted(rows: IntArray, held: BoolArray) -> Split:
     return Split(rows[~held], rows[held])
+
+
+def _drawn(units: IntArray, share: float, seed: int) -> IntArray:
+    return np.random.RandomState(seed).permutation(units)[: int(np.ceil(share * len(units)))]

@@ -2,18 +2,21 @@
 
 import pickle
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 import cloudpickle
 import joblib
-from attrs import frozen
+from attrs import evolve, frozen
 
 from oddone._notes import Relay
 from oddone.contracts import Context, InputError, Monitor
 
 R = TypeVar("R")
+# Seconds. They decide only where a task runs, which changes no result.
+_PATIENCE = 2.0
 
 
 class _StoppedError(Exception):
@@ -74,8 +77,14 @@ class _Parcel:
             raise InputError(f"A worker lacks {error.name}. Install it on all workers.") from None
 
 
-def run_tasks(description: str, tasks: Sequence[Task[R]], context: Context) -> list[R]:
-    """Run each task with a context of its own seed, and return their results."""
+def run_tasks(
+    description: str, tasks: Sequence[Task[R]], context: Context, small: bool = False
+) -> list[R]:
+    """Run each task with a context of its own seed, and return their results.
+
+    `small` tasks are mostly Python, so threads would only fight over the GIL. They are run in turn
+    unless that proves slow.
+    """
     stop, jobs = threading.Event(), max(1, context.jobs // len(tasks))
     calls = (
         joblib.delayed(_run)(
@@ -88,10 +97,19 @@ def run_tasks(description: str, tasks: Sequence[Task[R]], context: Context) -> l
     parallel = joblib.Parallel(
         min(context.jobs, len(tasks)) if local else -1, prefer="threads", return_as="generator"
     )
+
+    def outcomes() -> Iterator[tuple[Any, list[str]]]:
+        end = time.monotonic() + _PATIENCE * (small and local)
+        waiting = list(calls)
+        while waiting and time.monotonic() < end:
+            _, (parcel, own), _ = waiting.pop(0)
+            yield _run(parcel, evolve(own, jobs=1))
+        yield from parallel(waiting) if waiting else ()
+
     results = []
     try:
         with context.progress(description, len(tasks)) as advance:
-            for task, (result, notes) in zip(tasks, parallel(calls), strict=True):
+            for task, (result, notes) in zip(tasks, outcomes(), strict=True):
                 results.append(result)
                 if task.hear:
                     for note in notes:

@@ -14,20 +14,25 @@ BoolArray: TypeAlias = NDArray[np.bool_]
 
 
 # One dtype and layout for each field, so that a compiled kernel is compiled once.
+def _require(values: ArrayLike, dtype: type) -> NDArray[Any]:
+    array: NDArray[Any] = np.asarray(values, dtype, "C")
+    return array if array.flags.writeable else array.copy()
+
+
 def _floats(values: ArrayLike) -> FloatArray:
-    return np.require(values, np.float64, ["C", "W"])
+    return _require(values, np.float64)
 
 
 def _int32(values: ArrayLike) -> IntArray:
-    return np.require(values, np.int32, ["C", "W"])
+    return _require(values, np.int32)
 
 
 def _int64(values: ArrayLike) -> IntArray:
-    return np.require(values, np.int64, ["C", "W"])
+    return _require(values, np.int64)
 
 
 def _bools(values: ArrayLike) -> BoolArray:
-    return np.require(values, np.bool_, ["C", "W"])
+    return _require(values, np.bool_)
 
 
 _ONES = Factory(lambda view: np.ones(len(view)), takes_self=True)

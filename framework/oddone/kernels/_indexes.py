@@ -3,13 +3,14 @@
 import numpy as np
 
 from oddone.contracts import BoolArray, Features, FloatArray, IntArray
-from oddone.kernels._kd_tree import Tree
-from oddone.kernels._search_loops import Singles, refine
+from oddone.kernels._kd_tree import Tree, pack
+from oddone.kernels._search_loops import Singles, Words, refine, sort_features
 
 _TREE_NUMBERS = 64  # With more numeric features a tree seldom prunes enough to repay building it.
 _TRIAL_ROWS = 32  # More would judge the tree better, and make every index slower to build.
 # What products cost for each pair of rows, and for each feature of a pair, in the tree's units.
 _PAIR_WORK, _FEATURE_WORK = 1.5, 0.08
+_ROW_WORK = 60  # For each feature of a row, whatever the points: centring, and measuring the best.
 _QUERIES, _POINTS = 256, 1024  # A tile of products of this shape stays in the processor's cache.
 _LARGEST = 1e300  # A squared distance that overflows is cut to this, so that distances are finite.
 
@@ -19,32 +20,35 @@ class EuclideanIndex:
 
     def __init__(self, points: Features) -> None:
         varies = np.ptp(points.values, axis=0) > 0
-        self._constant, self._constants = ~varies, points.values[0, ~varies]
-        self._bits, self._numbers = varies & points.indicators, varies & ~points.indicators
+        self._constant, self._constants = np.flatnonzero(~varies), points.values[0, ~varies]
+        self._bits = np.flatnonzero(varies & points.indicators)
+        self._numbers = np.flatnonzero(varies & ~points.indicators)
         self._searcher: Tree | _Products
-        if self._numbers.sum() <= _TREE_NUMBERS:
-            numbers = points.values.compress(self._numbers, axis=1)
-            bits = (points.values > 0.5)[:, self._bits]
+        if len(self._numbers) <= _TREE_NUMBERS:
+            numbers, bits = (
+                points.values.take(self._numbers, axis=1),
+                (points.values > 0.5)[:, self._bits],
+            )
             self._searcher = Tree(numbers, bits, hamming=False)
+            width = varies.sum()
             # How well a tree prunes depends on the data's shape, so try it on a few points.
             few = slice(0, None, 1 + len(numbers) // _TRIAL_ROWS)
             best, found = _no_neighbours_yet(len(numbers[few]), min(len(numbers), 8))
-            work = self._searcher.fill(numbers[few].copy(), bits[few], best, found) / len(best)
-            if work <= len(numbers) * (_PAIR_WORK + _FEATURE_WORK * varies.sum()):
+            work = self._searcher.fill(numbers[few].copy(), pack(bits[few]), best, found) / len(
+                best
+            )
+            if work <= len(numbers) * (_PAIR_WORK + _FEATURE_WORK * width) + _ROW_WORK * width:
                 return
-        self._bits, self._numbers = np.zeros_like(varies), varies
+        self._bits, self._numbers = self._bits[:0], np.flatnonzero(varies)
         self._searcher = _Products(points.values.compress(varies, axis=1))
 
     def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
         best, found = _no_neighbours_yet(len(values), count)
-        indicators = values.compress(self._bits, axis=1)
-        bits = indicators > 0.5
-        self._searcher.fill(values.compress(self._numbers, axis=1), bits, best, found)
-        # The search left out the constant features, and rounded the indicators to bits. Both add
-        # the same to a row's squared distance from every point.
-        apart = np.square(values.compress(self._constant, axis=1) - self._constants).sum(axis=1)
-        apart += np.square(indicators - bits).sum(axis=1)
-        return found, np.sqrt(np.minimum(best + apart[:, None], _LARGEST))
+        numbers, words, apart = sort_features(
+            values, self._numbers, self._bits, self._constant, self._constants
+        )
+        self._searcher.fill(numbers, words, best, found)
+        return found, np.sqrt(np.minimum(best + apart, _LARGEST))
 
 
 class HammingIndex:
@@ -69,7 +73,8 @@ class HammingIndex:
 
     def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
         best, found = _no_neighbours_yet(len(values), count)
-        self._tree.fill(*self._encode(values), best, found)
+        codes, bits = self._encode(values)
+        self._tree.fill(codes, pack(bits), best, found)
         return found, best
 
 
@@ -90,7 +95,7 @@ class _Products:
         allowance = 2 * (values.shape[1] + 8) * np.finfo(np.float32).eps
         return centred, np.einsum("ij,ij->i", centred, centred) * (1 - allowance) - 1e-30
 
-    def fill(self, numbers: FloatArray, _: BoolArray, best: FloatArray, found: IntArray) -> None:
+    def fill(self, numbers: FloatArray, _: Words, best: FloatArray, found: IntArray) -> None:
         """As `Tree.fill`, but every feature is among the numbers."""
         width = _POINTS * max(1, _QUERIES // max(1, len(numbers)))
         for top in range(0, len(numbers), _QUERIES):

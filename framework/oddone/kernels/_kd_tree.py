@@ -6,7 +6,7 @@ from oddone.contracts import BoolArray, FloatArray, IntArray
 from oddone.kernels._search_loops import Words, descend, split
 
 _LEAF = 64  # Larger leaves prune less, and smaller ones make poor use of vector instructions.
-_QUERIES = 512  # Python sees Ctrl-C only between compiled calls, so each takes few rows.
+_QUERIES = 4096  # Python sees Ctrl-C only between compiled calls, so each takes few rows.
 
 
 class Tree:
@@ -38,7 +38,7 @@ class Tree:
             self._rows[leaf, : len(rows)] = rows
         filled = np.where(self._rows < 0, self._rows[:, :1], self._rows)
         self._numbers = numbers.take(filled, axis=0).transpose(0, 2, 1).copy()
-        self._words = _pack(bits).take(filled, axis=0).transpose(0, 2, 1).copy()
+        self._words = pack(bits).take(filled, axis=0).transpose(0, 2, 1).copy()
         self._boxes = self._bounds(self._numbers, np.minimum, np.maximum)
         self._masks = self._bounds(self._words, np.bitwise_and, np.bitwise_or)
 
@@ -56,13 +56,12 @@ class Tree:
             bounds[parents, 1] = join(left[:, 1], right[:, 1])
         return bounds
 
-    def fill(self, numbers: FloatArray, bits: BoolArray, best: FloatArray, found: IntArray) -> int:
+    def fill(self, numbers: FloatArray, words: Words, best: FloatArray, found: IntArray) -> int:
         """Write each row's nearest points into `found`, and their distances into `best`.
 
         Euclidean distances are left squared. Returns the work done, as the count of numbers and
         words compared.
         """
-        words = _pack(bits)
         tree = self._children, self._boxes, self._masks, self._numbers, self._words, self._rows
         leaves = sum(
             descend(numbers[rows], words[rows], *tree, self._hamming, best[rows], found[rows])
@@ -71,7 +70,7 @@ class Tree:
         return int(leaves * _LEAF * (numbers.shape[1] + 2 * words.shape[1]))
 
 
-def _pack(bits: BoolArray) -> Words:
+def pack(bits: BoolArray) -> Words:
     packed = np.zeros((len(bits), (bits.shape[1] + 63) // 64 * 8), np.uint8)
-    packed[:, : (bits.shape[1] + 7) // 8] = np.packbits(bits, axis=1)
-    return packed.view(np.uint64)
+    packed[:, : (bits.shape[1] + 7) // 8] = np.packbits(bits, axis=1, bitorder="little")
+    return packed.view("<u8").astype(np.uint64, copy=False)

@@ -37,7 +37,7 @@ class Neighbours:
         The nearest comes first, and a tie goes to the earlier point. A row's result does not
         depend on the other rows.
         """
-        values = np.asarray(values, np.float64)
+        values = np.asarray(values, np.float64, "C")
         # The compiled loops check no bounds.
         if values.ndim != 2 or values.shape[1] != self._width:
             raise ValueError(f"the rows must be a matrix with the points' {self._width} features")

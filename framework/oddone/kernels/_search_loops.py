@@ -22,6 +22,29 @@ _SAMPLE = 32  # Rows that choose a node's feature. More give a better tree, but 
 
 
 @compiled
+def sort_features(
+    values: FloatArray, numbers: IntArray, bits: IntArray, constant: IntArray, constants: FloatArray
+) -> tuple[FloatArray, Words, FloatArray]:
+    """The rows' numbers, their indicators as words of bits, and the squares that these leave out.
+
+    A constant feature, or an indicator's rounding, adds the same to the distance from every point.
+    """
+    own, apart = np.empty((len(values), len(numbers))), np.zeros((len(values), 1))
+    words = np.zeros((len(values), (len(bits) + 63) // 64), np.uint64)
+    for row in range(len(values)):
+        for place in range(len(numbers)):
+            own[row, place] = values[row, numbers[place]]
+        for place in range(len(bits)):
+            value = values[row, bits[place]]
+            if value != 0:
+                words[row, place // 64] |= np.uint64(value > 0.5) << np.uint64(place % 64)
+                apart[row, 0] += (value - (value > 0.5)) ** 2
+        for place in range(len(constant)):
+            apart[row, 0] += (values[row, constant[place]] - constants[place]) ** 2
+    return own, words, apart
+
+
+@compiled
 def split(numbers: FloatArray, bits: BoolArray, rows: IntArray, leaf: int) -> int:
     """Reorder a node's rows into its two children, and return the size of the first.
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.figure import Figure
 
 from oddone._reports.axis import Axis
 from oddone._reports.histogram import Histogram, Panel
@@ -56,9 +55,7 @@ def test_a_second_hump_is_drawn_to_scale():
 def test_tied_scores_pass_and_are_drawn_left_of_the_threshold(tied):
     scored = np.array([tied] * 5 + [tied + 1e-11 * abs(tied), tied + 1 + abs(tied)])
     plot = histogram(np.full(50, tied), scored, Threshold(tied, 0.1, 0.1, Landscape(tied, 0.0)))
-    figure = Figure()
-    plot.draw(figure, 940)
-    every, flagged = (sorted(set(bars.xy[:, 0] // 1)) for bars in figure.axes[0].patches[:2])
+    every, flagged = ([at for at, _ in bars] for _, bars in plot.panels[0].bars(plot.axis(), tied))
     assert every[0] < plot.axis().place(tied) <= every[1]
     assert (len(every), flagged) == (2, every[1:])
 

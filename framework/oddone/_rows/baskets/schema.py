@@ -1,13 +1,13 @@
 """The row kind baskets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import frozen
 
 from oddone._files.options import Role
-from oddone._files.source import Grid, Source, Trained
+from oddone._files.source import Grid, Request, Source, Trained
 from oddone._rows.baskets.guide import BasketGuide
 from oddone._rows.baskets.rows import Baskets
 from oddone._rows.baskets.views import BasketFeatures, BasketItems
@@ -19,6 +19,7 @@ from oddone._rows.protocols import Batch, Encoder, Training, Usual
 from oddone._rows.word_lists import (
     Nouns,
     Numbered,
+    Vocabulary,
     learn_words,
     lists_to_score,
     number_words,
@@ -87,6 +88,10 @@ class BasketSchema:
 
     def batches(self, source: Source, size: int) -> Iterator[Batch]:
         return map(_batch, number_words(lists_to_score(source, _NOUNS), self.items, size, _NOUNS))
+
+    def row_reader(self, request: Request) -> Callable[[Any], Baskets]:
+        read = Vocabulary(self.items, request, _NOUNS).one_row
+        return lambda row: Baskets.of(*read(row))
 
     def profile(self, rows: Baskets) -> Profile:
         return Profile(

@@ -1,13 +1,13 @@
 """The row kind sequences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import evolve, frozen
 
 from oddone._files.options import Role
-from oddone._files.source import Grid, Source, Trained
+from oddone._files.source import Grid, Request, Source, Trained
 from oddone._rows.baskets.schema import BasketSchema
 from oddone._rows.baskets.views import BasketFeatures, BasketItems
 from oddone._rows.edits import NO_PART
@@ -22,6 +22,7 @@ from oddone._rows.sequences.watch import SequenceWatch
 from oddone._rows.word_lists import (
     Nouns,
     Numbered,
+    Vocabulary,
     learn_words,
     lists_to_score,
     number_words,
@@ -91,6 +92,10 @@ class SequenceSchema:
 
     def batches(self, source: Source, size: int) -> Iterator[Batch]:
         return map(_batch, number_words(lists_to_score(source, _NOUNS), self.events, size, _NOUNS))
+
+    def row_reader(self, request: Request) -> Callable[[Any], Traces]:
+        read = Vocabulary(self.events, request, _NOUNS).one_row
+        return lambda row: Traces(*read(row))
 
     def profile(self, rows: Traces) -> Profile:
         return evolve(

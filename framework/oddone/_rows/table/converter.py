@@ -1,11 +1,14 @@
 """Turning a table's cells into `Cells`, by the roles in a schema."""
 
+import re
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from attrs import evolve
 
 from oddone._files import dates, limits, notation, numbers
 from oddone._files.source import Grid, Request
@@ -18,6 +21,7 @@ from oddone.contracts import BoolArray, FloatArray, IntArray
 
 # What a split date has for a part that its columns lack. 2000 has a 29 February.
 _UNSET_PARTS = {"year": 2000.0, "month": 1.0, "day": 1.0}
+_PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15})?")
 _TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
 
 
@@ -91,6 +95,41 @@ class Converter:
         words, spellings = np.full(values.shape, NO_WORD, np.int32), dict[str, int]()
         for j, cells in rest.items():
             values[:, j], words[:, j] = self._column(j, cells, spellings)
+        return self.finish(values, words, spellings)
+
+    def cell(self, j: int, value: Any, spellings: dict[str, int]) -> tuple[float, int]:
+        """One cell's value and word. The usual kinds of cell need no pandas."""
+        column = self._columns[j]
+        if column.role == "category" and len(text := as_text(value)) <= limits.CELL:
+            place = self._categories[j].find(text)
+            return place, spellings.setdefault(
+                tidy(text), len(spellings)
+            ) if place == UNSEEN else NO_WORD
+        if column.role == "number" or column.date_of:
+            if isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**53):
+                return value, NO_WORD
+            pointed = self._table.notation.decimal == "."
+            if isinstance(value, str) and _PLAIN.fullmatch(value) and (pointed or "." not in value):
+                return float(value), NO_WORD
+        elif (
+            column.role == "date"
+            and isinstance(value, str)
+            and not column.utc
+            and (day := dates.iso_day(value))
+        ):
+            return day, NO_WORD
+        cells = pd.Series([value], name=j, index=[1])
+        # The order of day and month is not kept from one row to the next.
+        notation.settle(
+            table := evolve(self._table, notation=copy(self._table.notation)),
+            [],
+            [cells] * (column.role == "date"),
+        )
+        values, words = Converter(table, [column], [j])._column(0, cells, spellings, quiet=True)
+        return values[0], int(np.ravel(words)[0])
+
+    def finish(self, values: FloatArray, words: IntArray, spellings: dict[str, int]) -> Cells:
+        """From the needed columns as they were read to the modelled ones."""
         if len(self._blank_numbers):
             values[np.isin(values, self._blank_numbers) & self._of_numbers] = np.nan
         for j, column in enumerate(self._columns):
@@ -103,7 +142,7 @@ class Converter:
         return Cells(np.ascontiguousarray(values), words if spellings else None, tuple(spellings))
 
     def _column(
-        self, j: int, cells: "pd.Series[Any]", spellings: dict[str, int]
+        self, j: int, cells: "pd.Series[Any]", spellings: dict[str, int], quiet: bool = False
     ) -> tuple[FloatArray, IntArray | int]:
         """A column's values and words. Its unknown texts are added to `spellings`."""
         column = self._columns[j]
@@ -121,7 +160,7 @@ class Converter:
         words = np.full(len(texts), NO_WORD)
         for place in np.flatnonzero(odd):
             words[place] = spellings.setdefault(tidy(texts[place]), len(spellings))
-        if column.role != "category" and j not in self._noted and odd[codes].any():
+        if not quiet and column.role != "category" and j not in self._noted and odd[codes].any():
             self._noted.add(j)
             self._table.request.context.note(
                 f"{self._table.cite(cells, int(odd[codes].argmax()))}, is not a {column.role}; "

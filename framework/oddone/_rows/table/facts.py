@@ -1,12 +1,13 @@
 """What is usual in each column of the normal rows, and among the rows that meet a condition."""
 
 import math
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 import numpy as np
 from attrs import field, frozen
 
-from oddone._rows.conditions import RARE, Bits, Conditions, rarest_under, to_bits, to_mask
+from oddone._rows.conditions import RARE, Bits, Conditions, rarest_under, to_bits
 from oddone._rows.ranking import usual_range
 from oddone._rows.table.bins import wide_gaps
 from oddone._rows.table.column import Column
@@ -22,7 +23,7 @@ from oddone._rows.table.levels import (
 from oddone._rows.table.rows import UNSEEN, differs
 from oddone._rows.table.words import show
 from oddone._text import joined, short
-from oddone.contracts import BoolArray, FloatArray, IntArray
+from oddone.contracts import FloatArray, IntArray
 
 # The quantiles that cut a number into eight bands, each of which can be a condition.
 _BANDS = np.linspace(0, 1, 9)[1:-1]
@@ -53,8 +54,8 @@ class ColumnFacts:
         return usual_range(self.numbers)
 
     @cached_property
-    def _edges(self) -> FloatArray:
-        return np.unique(np.quantile(self.numbers, _BANDS)) if len(self.numbers) else self.numbers
+    def _edges(self) -> list[float]:
+        return sorted(set(np.quantile(self.numbers, _BANDS).tolist())) if len(self.numbers) else []
 
     def between(self, low: float, high: float) -> str:
         if self.column.role == "date" and high - low > 7:
@@ -70,10 +71,10 @@ class ColumnFacts:
     def alike(self, value: float) -> tuple[Bits, str]:
         """The normal rows that have this category, or a number in its band, and words for that."""
         exact = self.column.role == "category" or math.isnan(value)
-        key = value if exact else float(self._band(value))
+        key = value if exact else self._band(value)
         key = -math.inf if math.isnan(key) else key  # NaN would never be found again as a key.
         if key not in self._sets:
-            mask = ~differs(self.values, value) if exact else self._band(self.values) == key
+            mask = ~differs(self.values, value) if exact else self._bands == key
             band = self.values[mask]
             word = show(self.column, value) if exact or not len(band) else None
             word = word or self.between(float(band.min()), float(band.max()))
@@ -81,20 +82,36 @@ class ColumnFacts:
             self._sets[key] = to_bits(mask), f"{self.column.name} {words}"
         return self._sets[key]
 
-    def near(self, value: float) -> tuple[BoolArray, str]:
-        """Like `alike`, but for a number the few rows that lie closest to it."""
+    def near(self, value: float) -> tuple[IntArray, str]:
+        """Like `alike`, but as row numbers, and for a number the few rows closest to it."""
+        name = self.column.name
         if self.column.role == "date" and math.isfinite(value):
             reading = readings_of(self.column)[-1]
-            own, name = self._level(value, reading)
-            return levels(self.values, reading) == own, f"{self.column.name} = {name}"
+            own, words = self._level(value, reading)
+            return np.flatnonzero(self._levels[reading] == own), f"{name} = {words}"
         if self.column.role == "category" or not (math.isfinite(value) and len(self.numbers)):
-            bits, words = self.alike(value)
-            return to_mask(bits, len(self.values)), words
-        gaps = np.abs(self.numbers - value)
-        count = min(max(_NEAR_ROWS, int(_NEAR_SHARE * len(gaps))), len(gaps))
-        close = self.numbers[gaps <= np.partition(gaps, count - 1)[count - 1]]
-        mask = (self.values >= close[0]) & (self.values <= close[-1])
-        return mask, f"{self.column.name} = {self.between(close[0], close[-1])}"
+            return self._rows_between(value, value), self.alike(value)[1]
+        count = min(max(_NEAR_ROWS, int(_NEAR_SHARE * len(self.numbers))), len(self.numbers))
+        at = int(self.numbers.searchsorted(value))
+        around = self.numbers[max(at - count, 0) : at + count]
+        gaps = np.abs(around - value)
+        close = around[gaps <= np.partition(gaps, count - 1)[count - 1]]
+        return self._rows_between(
+            close[0], close[-1]
+        ), f"{name} = {self.between(close[0], close[-1])}"
+
+    @cached_property
+    def _sorted(self) -> tuple[IntArray, FloatArray]:
+        order = np.argsort(self.values, kind="stable")
+        return order, self.values[order]
+
+    def _rows_between(self, low: float, high: float) -> IntArray:
+        order, values = self._sorted
+        return order[values.searchsorted(low) : values.searchsorted(high, "right")]
+
+    @cached_property
+    def _levels(self) -> dict[Reading, IntArray]:
+        return {reading: levels(self.values, reading) for reading in readings_of(self.column)}
 
     def unheard_of(self, value: float) -> bool:
         if self.column.role == "category":
@@ -148,7 +165,7 @@ class ColumnFacts:
         """The normal rows with this date's weekday or hour, whichever is odder, in words too."""
         found = []
         for reading in readings_of(self.column):
-            seen = levels(self.values, reading)
+            seen = self._levels[reading]
             own, name = self._level(value, reading)
             words = {"weekday": f", a {name},", "hour": f", in the hour from {name[:5]},"}
             same, usual = seen == own, np.median(np.bincount(seen)[seen])
@@ -160,10 +177,16 @@ class ColumnFacts:
         level = int(levels(np.array([value]), reading)[0])
         return level, level_names(self.column, reading)[level - FIRST_LEVEL]
 
-    def _band(self, values: FloatArray | float) -> FloatArray:
+    def _band(self, value: float) -> int:
         # An edge is a band of its own, since many rows may sit on it.
-        both = self._edges.searchsorted(values, "left") + self._edges.searchsorted(values, "right")
-        return np.where(np.isnan(values), np.nan, both)
+        return bisect_left(self._edges, value) + bisect_right(self._edges, value)
+
+    @cached_property
+    def _bands(self) -> FloatArray:
+        both = np.searchsorted(self._edges, self.values) + np.searchsorted(
+            self._edges, self.values, "right"
+        )
+        return np.where(np.isnan(self.values), np.nan, both)
 
 
 @frozen(eq=False)
@@ -188,11 +211,10 @@ class NormalCells:
         """The row's other cells under which the target is rarest, and words for them."""
         others = [
             facts.alike(value)
-            for place, (facts, value) in enumerate(zip(self._facts, row.tolist(), strict=True))
-            if place != part
-            and place < _MAX_COLUMNS
-            and not math.isinf(value)
-            and facts.column.role != "date"
+            for place, (facts, value) in enumerate(
+                zip(self._facts, row[:_MAX_COLUMNS].tolist(), strict=False)
+            )
+            if place != part and not math.isinf(value) and facts.column.role != "date"
         ]
         found = rarest_under(target, np.array([bits for bits, _ in others]), self._everyone)
         return found, joined([others[place][1] for place in found.chosen])

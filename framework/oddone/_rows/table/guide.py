@@ -24,6 +24,7 @@ from oddone.contracts import BoolArray, FloatArray, Focus, IntArray
 _MAX_CATEGORIES = 50
 _USUAL = np.array([0.02, 0.98])
 _GRID = np.linspace(0, 1, 11)
+_EDITED_COLUMNS = 40
 _FROM_NEIGHBOURS = 10
 _FROM_TYPICAL = 6
 _ROUTES = 20
@@ -53,10 +54,11 @@ class CellGuide:
         return list(map(_usual_values, self._columns, self._normal.T))
 
     @cached_property
-    def _pool(self) -> tuple[CellFeatures, FloatArray]:
+    def _pool(self) -> tuple[CellFeatures, FloatArray, FloatArray]:
         pool = Cells(self._normal[:POOL])
         encoder = CellFeatures.fit(self._columns, pool, np.ones(len(pool), bool), EncodeOptions())
-        return encoder, encoder.encode(pool).view.values
+        points = encoder.encode(pool).view.values
+        return encoder, points, (points**2).sum(axis=1)
 
     @cached_property
     def _facts(self) -> NormalCells:
@@ -79,9 +81,9 @@ class CellGuide:
         """
         # One wild number must not choose the neighbours.
         tamed = np.where(self._numeric, np.clip(values, self._spans[0], self._spans[1]), values)
-        encoder, points = self._pool
+        encoder, points, squares = self._pool
         own = encoder.encode(Cells(tamed)).view.values
-        distances = (points**2).sum(axis=1) - 2 * own @ points.T
+        distances = squares - 2 * own @ points.T
         near = self._normal[nearest_rows(distances)]
         gaps = self._gaps(near, tamed[:, None])
         best = (gaps.sum(axis=2, keepdims=True) - 1.001 * gaps).argmin(axis=1)
@@ -117,8 +119,9 @@ class CellGuide:
 
     def all_edits(self, row: Cells) -> Edits:
         near, donors = self._donors(row.values)
-        found = []
-        for column, (own, choices) in enumerate(zip(row.values[0], self._choices, strict=True)):
+        gaps, found = self._gaps(donors, row.values)[0] * self._judged, []
+        for column in np.sort(np.argsort(-gaps, kind="stable")[:_EDITED_COLUMNS]).tolist():
+            own, choices = row.values[0, column], self._choices[column]
             values = np.concatenate([choices, donors[:, column], near[0, :3, column]])
             if self._columns[column].role == "date" and not self._facts[column].unheard_of(own):
                 values = _moved(own, values)

@@ -17,8 +17,8 @@ Reading: TypeAlias = Literal["category", "weekday", "hour", "date"]
 BLANK_LEVEL, UNSEEN_LEVEL, FIRST_LEVEL = 0, 1, 2
 
 # Beyond this many deviations, distance counts by its logarithm, so that squares stay finite.
-_FAR = 1e6
-_LARGEST = 1e150
+FAR = 1e6
+LARGEST = 1e150
 _YEAR = 366.0
 
 
@@ -46,14 +46,14 @@ def levels(values: FloatArray, reading: Reading) -> IntArray:
 
 
 def finite(values: FloatArray) -> FloatArray:
-    return np.clip(values[np.isfinite(values)], -_LARGEST, _LARGEST)
+    return np.minimum(np.maximum(values[np.isfinite(values)], -LARGEST), LARGEST)
 
 
 def deviations(values: FloatArray, centre: float | FloatArray, spread: float) -> FloatArray:
     """(values - centre) / spread, kept finite and in order however far out; 0 for a blank."""
-    z = (np.clip(values, -_LARGEST, _LARGEST) - centre) / max(spread, 1 / _LARGEST)
-    if (far := np.abs(z) > _FAR).any():
-        z[far] = np.sign(z[far]) * _FAR * (1 + np.log(np.abs(z[far]) / _FAR) / 100)
+    z = (np.clip(values, -LARGEST, LARGEST) - centre) / max(spread, 1 / LARGEST)
+    if (far := np.abs(z) > FAR).any():
+        z[far] = np.sign(z[far]) * FAR * (1 + np.log(np.abs(z[far]) / FAR) / 100)
     z[np.isnan(z)] = 0.0
     return np.asarray(z)
 

@@ -35,15 +35,18 @@ class Ranks:
 
     @classmethod
     def of(cls, z: FloatArray) -> Self:
-        from scipy.special import ndtri
-
         seen, counts = np.unique(z, return_counts=True)
-        scores = ndtri((np.cumsum(counts) - counts / 2) / len(z))
-        # Even steps in the score keep every value of the tails, where ranks lie far apart.
-        even = np.searchsorted(scores, np.linspace(scores[0], scores[-1], _KNOTS))
-        kept = np.unique(even.clip(max=len(seen) - 1)) if len(seen) > _KNOTS else slice(None)
-        tails = np.array([_tail(-z, -scores[0]), _tail(z, scores[-1])])
-        return cls(seen[kept], scores[kept], tails, _RANK_SHARE, _BEND)
+        ranks, normal = (np.cumsum(counts) - counts / 2) / len(z), NormalDist()
+        if len(seen) > _KNOTS:
+            # Even steps in the score keep every value of the tails, where ranks lie far apart.
+            even = np.linspace(normal.inv_cdf(ranks[0]), normal.inv_cdf(ranks[-1]), _KNOTS)
+            inner = np.searchsorted(ranks, list(map(normal.cdf, even[1:-1].tolist())))
+            kept = np.unique([0, *inner, len(seen) - 1])
+            seen, ranks = seen[kept], ranks[kept]
+        scores = np.array(list(map(normal.inv_cdf, ranks.tolist())))
+        marks = np.quantile(z, [normal.cdf(at) for at in (-_OUTER, -_INNER, 0, _INNER, _OUTER)])
+        tails = np.array([_tail(-marks[2::-1], -scores[0]), _tail(marks[2:], scores[-1])])
+        return cls(seen, scores, tails, _RANK_SHARE, _BEND)
 
     def heavy(self, rows: int) -> bool:
         """Whether a tail widens by more than it would by chance in so many Gaussian values."""
@@ -59,12 +62,12 @@ class Ranks:
         )
 
 
-def _tail(z: FloatArray, end: float) -> tuple[float, float]:
+def _tail(quantiles: FloatArray, end: float) -> tuple[float, float]:
     """Tukey's g-distribution through three quantiles, by which the scale goes on past the range.
 
     It goes on about evenly for a Gaussian column, and by the logarithm for a log-normal one.
     """
-    median, inner, outer = np.quantile(z, [NormalDist().cdf(at) for at in (0, _INNER, _OUTER)])
+    median, inner, outer = quantiles
     if not median < inner < outer:
         return 1.0, 1.0  # Ties hide the tail's shape.
     ratio = (outer - inner) / (inner - median)

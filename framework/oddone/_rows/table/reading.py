@@ -85,7 +85,7 @@ def _with_values(
 
 
 def batches_of(table: Grid, columns: Sequence[Column], size: int) -> Iterator[Batch]:
-    places = _match(table, columns)
+    places = match_columns(table, columns)
     roles: dict[int, Role] = dict.fromkeys(range(len(table.names)), "ignored")
     roles |= {places[c.name]: c.role for c in columns if c.name in places}
     return _typed(table, columns, places, table.chunks(roles), size)
@@ -122,7 +122,7 @@ def _typed(
         )
 
 
-def _match(table: Grid, columns: Sequence[Column]) -> dict[str, int]:
+def match_columns(table: Grid, columns: Sequence[Column]) -> dict[str, int]:
     """The place in the table of each of the schema's columns that it has."""
     request, trained = table.request, [column.name for column in columns]
     if not table.named:

@@ -6,6 +6,7 @@ Each clause rests on the normal rows, so a value is accused only of what they sh
 import math
 import re
 from difflib import SequenceMatcher
+from functools import reduce
 
 import numpy as np
 from attrs import frozen
@@ -191,8 +192,8 @@ class Blame:
         values, column = self._values, self.normal.columns[part]
         if not (given := self._given(part)) or column.role == "date":
             return None
-        masks, words = zip(*(self.whole[j].near(values[j]) for j in given), strict=True)
-        there, context = self.whole[part].values[np.all(masks, axis=0)], joined(words)
+        near, words = zip(*(self.whole[j].near(values[j]) for j in given), strict=True)
+        there, context = self.whole[part].values[reduce(np.intersect1d, near)], joined(words)
         same = np.flatnonzero(~differs(there, values[part]))
         others = there if self.whole is self.normal else np.delete(there, same[:1])
         rows = "row" if self.whole.complete else "sampled row"
@@ -238,6 +239,6 @@ class Blame:
             return f"{self._cell(part)} lies in a gap: no normal row is between {gap}"
         target = to_bits(values <= value if value < self._better(part) else values >= value)
         found, company = self.normal.conditions(row, part, target)
-        there = finite(values[to_mask(found.rows, len(values))])
+        there = finite(values.compress(to_mask(found.rows, len(values)))) if company else values
         outside = company and len(there) and self._outside(part, there)
         return f"{outside} where {company}" if outside else None

@@ -1,5 +1,6 @@
 """Takes a number that differs from a known one only in its last bits for that one."""
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -42,8 +43,12 @@ class Rounding:
         return cls(tuple(candidates[kept].tolist()), tuple(slacks[kept].tolist()))
 
     def apply(self, values: FloatArray) -> FloatArray:
+        steps, slacks, borders = self._arrays
+        nearest = borders.searchsorted(values)
+        own, slack = steps[nearest], slacks[nearest]
+        return np.where((own - slack <= values) & (values <= own + slack), own, values)
+
+    @cached_property
+    def _arrays(self) -> tuple[FloatArray, FloatArray, FloatArray]:
         steps = np.array(self.steps)
-        nearest = np.searchsorted(steps[:-1] / 2 + steps[1:] / 2, values)
-        with np.errstate(over="ignore"):
-            close = np.abs(values - steps[nearest]) <= np.array(self.slacks)[nearest]
-        return np.where(close, steps[nearest], values)
+        return steps, np.array(self.slacks), steps[:-1] / 2 + steps[1:] / 2

@@ -1,6 +1,6 @@
 """The row kind table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -8,7 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from oddone._files.options import Role
-from oddone._files.source import Grid, Source, Trained
+from oddone._files.source import Grid, Request, Source, Trained
 from oddone._rows.labels import read_labels
 from oddone._rows.options import EncodeOptions, Variation
 from oddone._rows.protocols import Batch, Encoder, Training, Usual
@@ -18,6 +18,7 @@ from oddone._rows.table.gross import gross_cells
 from oddone._rows.table.guide import CellGuide
 from oddone._rows.table.items import CellItems
 from oddone._rows.table.levels import finite, level_names, readings_of
+from oddone._rows.table.one_row import RowReader
 from oddone._rows.table.reading import batches_of, learn_columns
 from oddone._rows.table.rows import Cells
 from oddone._rows.table.table_view import TableEncoder
@@ -36,12 +37,15 @@ from oddone.contracts import (
 )
 
 
-@saved("table-schema", "columns focus")
+@saved("table-schema", "columns focus decimal dates")
 @frozen
 class TableSchema:
     columns: tuple[Column, ...]
     """All of the training file's. The label column is "ignored"."""
     focus: Focus = field(factory=Focus)
+    decimal: str | None = None
+    dates: str | None = None
+    """The training file's notation, where its cells showed it."""
 
     name: ClassVar[str] = "table"
     parts: ClassVar[str] = "values"
@@ -60,9 +64,8 @@ class TableSchema:
             return None
         learned = learn_columns(source, roles)
         labelled = read_labels(source.request, len(learned.batch), labels, learned.classes)
-        return Training(
-            cls(learned.columns, learned.focus), learned.batch, *labelled, learned.order
-        )
+        schema = cls(learned.columns, learned.focus, source.notation.decimal, source.notation.dates)
+        return Training(schema, learned.batch, *labelled, learned.order)
 
     @cached_property
     def modelled(self) -> tuple[Column, ...]:
@@ -80,9 +83,8 @@ class TableSchema:
     @cached_property
     def trained(self) -> Trained:
         categories = [name for column in self.columns for name in column.categories]
-        return Trained(
-            [column.name for column in self.columns if column.needed], categories, "table"
-        )
+        needed = [column.name for column in self.columns if column.needed]
+        return Trained(needed, categories, "table", decimal=self.decimal, dates=self.dates)
 
     def batches(self, source: Source, size: int) -> Iterator[Batch]:
         if not isinstance(source, Grid):
@@ -91,6 +93,9 @@ class TableSchema:
                 f"The model was fitted on a table, but {name} holds baskets or sequences."
             )
         return batches_of(source, self.columns, size)
+
+    def row_reader(self, request: Request) -> Callable[[Any], Cells]:
+        return RowReader(self.columns, request).read
 
     def profile(self, rows: Cells) -> Profile:
         columns = self.modelled

@@ -25,10 +25,9 @@ class TableEncoder:
         return len(self.columns)
 
     def encode(self, rows: Cells) -> Encoded:
-        pairs = zip(self.columns, self.places, strict=True)
-        return Encoded(
-            Table(tuple(_column(column, rows, place) for column, place in pairs), focus=self.focus)
-        )
+        lines = zip(self.columns, self.places, rows.values.T[self.places].copy(), strict=True)
+        columns = tuple(_column(column, rows, place, values) for column, place, values in lines)
+        return Encoded(Table(columns, focus=self.focus))
 
     def losses(self, schema: object) -> list[str]:
         return []
@@ -39,8 +38,8 @@ class TableEncoder:
         return cells.ravel()
 
 
-def _column(column: Column, rows: Cells, place: int) -> TableColumn:
-    values, categories = rows.values[:, place].copy(), column.categories
+def _column(column: Column, rows: Cells, place: int, values: FloatArray) -> TableColumn:
+    categories = column.categories
     if column.role == "category" and rows.words is not None:
         unseen = values == UNSEEN
         words, numbers = np.unique(rows.words[unseen, place], return_inverse=True)

@@ -1,0 +1,38 @@
+"""Scores single rows, with none of the set-up that a file is worth."""
+
+from typing import Any, TypedDict
+
+import numpy as np
+
+from oddone._api.job import to_user, worded
+from oddone._files.source import Request
+from oddone._model.fitted import Fitted
+from oddone._model.per_file import Census, decides_per_file, for_census
+from oddone.contracts import Context, InputError
+
+
+class RowScore(TypedDict):
+    score: float
+    p_value: float
+    anomaly: bool
+
+
+class RowScorer:
+    """Lives as long as its model, so that each note is heard once."""
+
+    def __init__(self, fitted: Fitted) -> None:
+        self._fitted, self._context = fitted, Context(fitted.seed, 1, to_user())
+        request = Request("the row", fitted.recipe.data, self._context, fitted.schema.trained)
+        self._read, self._per_file = fitted.schema.row_reader(request), decides_per_file(fitted)
+
+    def score(self, row: Any) -> RowScore:
+        try:
+            rows, fitted = self._read(row), self._fitted
+        except InputError as error:
+            raise InputError(worded(str(error))) from None
+        scores = fitted.blend.score(rows)
+        p_values = fitted.held_out.p_values(scores)
+        if self._per_file:
+            fitted = for_census(fitted, [Census.of(fitted, [(scores, p_values)])], self._context)
+        flags = np.logical_or(fitted.threshold.flags(scores), rows.broken())
+        return {"score": scores.item(), "p_value": p_values.item(), "anomaly": flags.item()}

@@ -1,0 +1,237 @@
+"""The compiled loops that score cells. Importing this loads numba.
+
+They work through one step for all the rows before the next, so that its table stays in the cache.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddone.contracts import FloatArray, IntArray
+from oddone.jit import compiled
+from oddone_cells._arrays import BLANK, HALF_SLACK, HASH_FACTOR, STRAY, UNKNOWN
+
+_TINY, _HUGE = float(np.finfo(float).tiny), 1e300
+
+
+@compiled
+def _count_below(ascending: NDArray[Any], start: int, stop: int, value: float) -> int:
+    low, high = start, stop
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < value else (low, middle)
+    return low - start
+
+
+@compiled
+def _point(points: FloatArray, start: int, stop: int, value: float) -> int:
+    """As `point_of`, among `points[start:stop]`."""
+    if start == stop:
+        return UNKNOWN
+    at = min(start + _count_below(points, start, stop, value), stop - 1)
+    if at > start and value <= points[at - 1] / 2 + points[at] / 2:
+        at -= 1
+    return (
+        at - start if abs(value / 2 - points[at] / 2) <= HALF_SLACK * abs(points[at]) else UNKNOWN
+    )
+
+
+@compiled
+def read(values: FloatArray, binned: bool, edges: FloatArray, points: FloatArray) -> IntArray:
+    """Each value's reading: itself or, if `binned`, its point or else its stretch between edges."""
+    readings = np.empty(len(values), np.int64)
+    for row in range(len(values)):
+        value = values[row]
+        if not np.isfinite(value):
+            readings[row] = BLANK if np.isnan(value) else STRAY
+        elif not binned:
+            readings[row] = int(value)
+        else:
+            point = _point(points, 0, len(points), value)
+            readings[row] = (
+                point
+                if point != UNKNOWN
+                else len(points) + _count_below(edges, 0, len(edges), value)
+            )
+    return readings
+
+
+@compiled
+def _home(key: int, size: int) -> int:
+    return (key * HASH_FACTOR >> 32) & (size - 1)
+
+
+@compiled
+def hash_table(keys: IntArray, first_place: int) -> IntArray:
+    """Lines of a key and its place, with -1 for an empty slot. At most half of them are full."""
+    slots = np.full((2 << int(np.log2(len(keys) + 1) + 1), 2), UNKNOWN, np.int64)
+    for place in range(len(keys)):
+        slot = _home(keys[place], len(slots))
+        while slots[slot, 1] != UNKNOWN:
+            slot = (slot + 1) & (len(slots) - 1)
+        slots[slot, 0], slots[slot, 1] = keys[place], first_place + place
+    return slots
+
+
+@compiled
+def _look_up(slots: IntArray, keys: IntArray) -> IntArray:
+    """Replace each key by its place, or by UNKNOWN."""
+    for row in range(len(keys)):
+        slot = _home(keys[row], len(slots))
+        while slots[slot, 1] != UNKNOWN and slots[slot, 0] != keys[row]:
+            slot = (slot + 1) & (len(slots) - 1)
+        keys[row] = slots[slot, 1]
+    return keys
+
+
+@compiled
+def symbols_of(
+    aspects: NDArray[Any], slots: IntArray, floats: FloatArray, lines: FloatArray
+) -> IntArray:
+    """As `Aspect.symbols`, for each aspect and its `line`."""
+    symbols = np.empty(lines.shape, np.int64)
+    for number in range(len(aspects)):
+        aspect = aspects[number]
+        edges = floats[aspect["edges_at"] : aspect["edges_to"]]
+        points = floats[aspect["points_at"] : aspect["points_to"]]
+        readings = read(lines[number], aspect["binned"] > 0, edges, points)
+        found = _look_up(slots[aspect["known"] : aspect["known_to"]], readings)
+        for row in range(len(found)):
+            symbols[number, row] = found[row]
+    return symbols
+
+
+@compiled
+def _places(step: Any, given: IntArray, slots: IntArray, contexts: IntArray) -> IntArray:
+    """As a step's `places`."""
+    keys = np.zeros(contexts.shape[1], np.int64)
+    for aspect in given[step["given"] : step["given_to"]]:
+        for row in range(len(keys)):
+            keys[row] = keys[row] * HASH_FACTOR + contexts[aspect, row]
+    return _look_up(slots[step["keys"] : step["keys_to"]], keys)
+
+
+@compiled
+def symbol_savings(
+    codes: NDArray[Any],
+    steps: NDArray[Any],
+    given: IntArray,
+    slots: IntArray,
+    floats: FloatArray,
+    symbols: IntArray,
+    contexts: IntArray,
+    out: FloatArray,
+) -> None:
+    """Fill each code's line of `out` with `SymbolCode.saving` of its `chances`."""
+    rows = out.shape[1]
+    base, chances, pairs = np.empty(rows), np.empty(rows), np.empty(rows, np.int64)
+    for code in codes:
+        own = symbols[code["aspect"]]
+        for row in range(rows):
+            known = own[row] != UNKNOWN
+            base[row] = chances[row] = (
+                floats[code["shares_at"] + own[row]] if known else code["novelty"]
+            )
+        for step in steps[code["steps"] : code["steps_to"]]:
+            places, at = _places(step, given, slots, contexts), step["data_at"]
+            for row in range(rows):
+                pairs[row] = (
+                    places[row] * step["size"] + own[row] if own[row] != UNKNOWN else UNKNOWN
+                )
+            _look_up(slots[step["pairs"] : step["pairs_to"]], pairs)
+            for row in range(rows):
+                if places[row] != UNKNOWN:
+                    chances[row] *= 1 - floats[at + places[row]]
+                if pairs[row] != UNKNOWN:
+                    chances[row] += floats[at + pairs[row]]
+        for row in range(rows):
+            chance = max(chances[row], _TINY)
+            as_error = code["swapped"] * base[row] + (
+                code["invented"] if own[row] == UNKNOWN else code["known"]
+            )
+            out[code["line"], row] = math.log2(as_error / chance * (1 - code["spared"] * chance))
+
+
+@compiled
+def _position(code: Any, floats: FloatArray, value: float) -> float:
+    """As `Ruler.positions`."""
+    if np.isnan(value) or _point(floats, code["spikes_at"], code["spikes_to"], value) != UNKNOWN:
+        return np.nan
+    bent = math.asinh(min(max(value / code["knee"], -_HUGE), _HUGE)) if code["knee"] else value
+    plain: float = min(max((bent - code["centre"]) / code["spread"], -_HUGE), _HUGE)
+    if abs(plain) <= code["reach"]:
+        return plain
+    return math.copysign(code["reach"], plain) * (1 + math.log(abs(plain) / code["reach"]))
+
+
+@compiled
+def _saving(code: Any, gap: float, variance: float, evidence: float) -> float:
+    """As `NumberCode.saving`. The mixture is summed relative to its wider part."""
+    freedom = 1 / (1 / code["freedom"] + 1 / (1 + evidence))
+    usual = code["scale"] * variance + code["floor"]
+    jumped = usual + code["jump"] ** 2
+    far = 1 + gap * gap / (freedom * jumped)
+    ratio = (far / (1 + gap * gap / (freedom * usual))) ** ((freedom + 1) / 2)
+    mixed = code["jumps"] + (1 - code["jumps"]) * ratio * math.sqrt(jumped / usual)
+    width = 2 * math.pi * jumped / (mixed * code["error_width"]) ** 2
+    return float(
+        ((freedom + 1) * math.log2(far) + math.log2(width) + 0.5 / freedom / math.log(2)) / 2
+    )
+
+
+@compiled
+def number_savings(
+    codes: NDArray[Any],
+    steps: NDArray[Any],
+    given: IntArray,
+    slots: IntArray,
+    floats: FloatArray,
+    values: FloatArray,
+    contexts: IntArray,
+    out: FloatArray,
+) -> None:
+    """Fill each code's line of `out` with the saving of the gap from its `forecast`."""
+    rows = out.shape[1]
+    for code in codes:
+        means, variances, evidence = np.zeros(rows), np.ones(rows), np.full(rows, np.inf)
+        low, high = np.ones(rows), np.ones(rows)
+        for step in steps[code["steps"] : code["steps_to"]]:
+            places = _places(step, given, slots, contexts)
+            mean_prior, spread_prior = step["mean_prior"], step["spread_prior"]
+            for row in range(rows):
+                if places[row] == UNKNOWN:
+                    continue
+                at = step["data_at"] + 5 * places[row]
+                total, gap, squares = floats[at], floats[at + 1] - means[row], floats[at + 2]
+                doubt = 1 / (total + mean_prior)
+                inside = variances[row] * mean_prior / (mean_prior + 1)
+                scatter = spread_prior * inside + squares + mean_prior * total * doubt * gap * gap
+                means[row] += total * doubt * gap
+                variances[row] = scatter * (1 + doubt) / (spread_prior + total)
+                first = evidence[row] == np.inf
+                evidence[row] = total + spread_prior if first else max(evidence[row], total)
+                if floats[at + 3] > 0:
+                    low[row], high[row] = floats[at + 3], floats[at + 4]
+        for row in range(rows):
+            gap = _position(code, floats, values[code["place"], row]) - means[row]
+            gap /= high[row] if gap > 0 else low[row]
+            saving = -np.inf if np.isnan(gap) else _saving(code, gap, variances[row], evidence[row])
+            out[code["line"], row] = saving
+
+
+@compiled
+def combine(net: FloatArray, bounds: IntArray, seconds: FloatArray) -> FloatArray:
+    """As `combined`, for each column's lines of `net`. The result has a line for each column."""
+    oddness = np.empty((len(seconds), net.shape[1]))
+    for column in range(len(seconds)):
+        for row in range(net.shape[1]):
+            highest = second = -np.inf
+            for line in range(bounds[column], bounds[column + 1]):
+                highest, second = (
+                    max(highest, net[line, row]),
+                    max(second, min(highest, net[line, row])),
+                )
+            oddness[column, row] = highest + seconds[column] * max(second, 0)
+    return oddness

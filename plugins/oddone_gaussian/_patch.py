@@ -1,0 +1,72 @@
+"""The compiled loops of `local-gaussian`. Importing this loads numba."""
+
+import numpy as np
+
+from oddone.contracts import FloatArray, IntArray
+from oddone.jit import compiled
+
+
+@compiled
+def off_patch(
+    rows: FloatArray, points: FloatArray, found: IntArray, ridge: float, least_square: float
+) -> FloatArray:
+    """The root of min |r - w N|^2 + penalty |w|^2, for each row r and the neighbours N `found`.
+
+    Both are measured from the neighbours' mean, and the penalty is `ridge` times their variance.
+    Up to a factor, this is the Mahalanobis distance under the neighbours' shrunk covariance.
+    """
+    k, width = found.shape[1], rows.shape[1]
+    scores, spread = np.empty(len(rows)), np.empty(width)
+    # A line for each feature in which the neighbours differ: their gaps from the mean, then r's.
+    spokes, system = np.empty((width, k + 1)), np.empty((k, k + 1))
+    for row in range(len(rows)):
+        near = found[row]
+        spread.fill(0.0)
+        for point in near[1:]:
+            for feature in range(width):
+                spread[feature] += abs(points[point, feature] - points[near[0], feature])
+        used, squares = 0, least_square
+        system.fill(0.0)
+        for feature in range(width):
+            if spread[feature] == 0:  # As for most indicators.
+                squares += (rows[row, feature] - points[near[0], feature]) ** 2
+                continue
+            mean = 0.0
+            for i in range(k):
+                mean += points[near[i], feature]
+            for i in range(k):
+                spokes[used, i] = points[near[i], feature] - mean / k
+            spokes[used, k] = rows[row, feature] - mean / k
+            for i in range(k):
+                for j in range(k + 1):
+                    system[i, j] += spokes[used, i] * spokes[used, j]
+            used += 1
+        penalty = least_square
+        for i in range(k):
+            penalty += ridge * system[i, i] / k
+        _solve(system, penalty)
+        for line in range(used):
+            rest = spokes[line, k]
+            for i in range(k):
+                rest -= system[i, k] * spokes[line, i]
+            squares += rest * rest
+        for i in range(k):
+            squares += penalty * system[i, k] ** 2
+        scores[row] = np.sqrt(squares)
+    return scores
+
+
+@compiled
+def _solve(system: FloatArray, penalty: float) -> None:
+    """Turn the last column b of [G | b] into (G + penalty I)^-1 b. G is positive: no pivoting."""
+    k = len(system)
+    for i in range(k):
+        system[i, i] += penalty
+        for below in range(i + 1, k):
+            factor = system[i, below] / system[i, i]
+            for j in range(below, k + 1):
+                system[below, j] -= factor * system[i, j]
+    for i in range(k - 1, -1, -1):
+        for j in range(i + 1, k):
+            system[i, k] -= system[i, j] * system[j, k]
+        system[i, k] /= system[i, i]
