@@ -45,7 +45,7 @@ class Patches:
     """The last three defaults are for files saved before these fields existed."""
     metric: FloatArray | None = None
     """A matrix by which the scaled rows are multiplied."""
-    bits: BoolArray | None = None
+    indicators: BoolArray | None = None
     """The features that are searched as bits, which is faster. They get no jitter."""
 
     def __attrs_post_init__(self) -> None:
@@ -57,8 +57,8 @@ class Patches:
             raise ValueError("local Gaussians need a finite, positive ridge and least square")
         if self.metric is not None and self.metric.shape != self.scales.shape * 2:
             raise ValueError("the rows and their metric do not fit together")
-        if self.bits is not None and self.bits.shape != self.scales.shape:
-            raise ValueError("the rows and their bits do not fit together")
+        if self.indicators is not None and self.indicators.shape != self.scales.shape:
+            raise ValueError("the rows and their indicators do not fit together")
         if not 0 <= self.jitter < np.inf:
             raise ValueError("the jitter must be finite and not negative")
 
@@ -93,7 +93,7 @@ class Patches:
     def _neighbours(self) -> Neighbours:
         """Whole numbers tie often. A seeded jitter gives each tie to a random point."""
         points, varies = self._points.copy(), np.ptp(self._points, axis=0) > 0
-        bits = np.zeros(len(varies), bool) if self.bits is None else self.bits
+        bits = np.zeros(len(varies), bool) if self.indicators is None else self.indicators
         shape = len(points), int(varies.sum())
         noise = np.random.default_rng(0).uniform(-self.jitter, self.jitter, shape)
         points[:, varies] += noise * (points.std(axis=0) * ~bits)[varies]

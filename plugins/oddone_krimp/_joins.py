@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from oddone.jit import compiled
 from oddone_krimp._layout import Table, Trial
 from oddone_krimp._native import Array, at, inlined, step, wide
 from oddone_krimp._trials import entry_bits, forget, record, shared_bits
@@ -19,6 +20,8 @@ QUEUE = np.dtype(
     ]
 )
 
+_MOST_JOINS = 500_000
+"""Long rows give a join for every pair of items. Only so many of the best wait for their trial."""
 _STALE = 2
 """An entry's joins are estimated again once its usage has drifted by one part in so many.
 
@@ -85,11 +88,19 @@ def with_room(heap: Array, queue: Array, entries: Array) -> Array:
     if size + len(entries) <= len(heap):
         return heap
     joins, estimated = heap[:size], entries["estimated"]
-    joins = joins[np.maximum(estimated[joins["x"]], estimated[joins["y"]]) <= joins["made"]]
-    larger = np.empty(2 * len(joins) + 16 * len(entries), JOIN)
-    larger[: len(joins)] = joins[np.lexsort((joins["y"], joins["x"], -joins["gain"]))]
-    queue[0]["size"] = len(joins)
+    kept = np.flatnonzero(np.maximum(estimated[joins["x"]], estimated[joins["y"]]) <= joins["made"])
+    if len(kept) > _MOST_JOINS:
+        kept = kept[np.argpartition(-joins["gain"][kept], _MOST_JOINS)[:_MOST_JOINS]]
+    larger, queue[0]["size"] = np.empty(2 * len(kept) + 16 * len(entries), JOIN), 0
+    _refill(larger, queue, heap, kept)
     return larger
+
+
+@compiled
+def _refill(heap: Array, queue: Array, joins: Array, kept: Array) -> None:
+    for place in kept:
+        join = joins[place]
+        push(heap, queue, join.gain, wide(join.x), wide(join.y), join.made)
 
 
 @step

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import json
+import logging
 import sys
 from pathlib import Path
 
@@ -33,16 +34,22 @@ def cell(value):
     return "" if value is None else str(value)
 
 
+# Together these end within ten minutes.
+HEADLINE = ("streaming", "one_row", "start", "sequence_speed", "growth")
+
+
 @click.command(epilog="\b\n" + "\n".join(f"{k:20} {v}" for k, v in benchmarks().items()))
 @click.argument("names", nargs=-1, type=click.Choice(list(benchmarks())), metavar="[NAME]...")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each table.")
-def main(names, as_json):
+@click.option("--headline", is_flag=True, help="Run those that give the headline ratios of speed.")
+def main(names, as_json, headline):
     """Run the named benchmarks, or all. They read the public data sets in ../shared."""
     from shared_data import SHARED
 
+    logging.getLogger("oddone").setLevel(logging.ERROR)
     if not SHARED.exists():
         raise click.ClickException(f"The benchmarks need the public data sets in {SHARED}.")
-    for name in names or benchmarks():
+    for name in names + HEADLINE * headline or benchmarks():
         rows = importlib.import_module(name).run()
         if as_json:
             click.echo(json.dumps({name: rows}, default=float))

@@ -1,5 +1,6 @@
 """Wall time, as a median of three."""
 
+import os
 import subprocess
 import sys
 from statistics import median
@@ -24,6 +25,8 @@ ODDONE = (
 
 def process(code, *arguments):
     """Wall seconds, peak megabytes and the output of one run of Python."""
+    # Python caches its bytecode unless it is told not to.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     start, command = perf_counter(), [sys.executable, "-c", code + _PEAK, *map(str, arguments)]
     output = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
     output, _, peak = output.strip().rpartition("\n")

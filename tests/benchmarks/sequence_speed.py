@@ -5,7 +5,6 @@ shares no work between equal rows, but a reason is worked out once for all its c
 Each figure is a median of three, within one process, after compilation.
 """
 
-import logging
 import tempfile
 from pathlib import Path
 
@@ -45,6 +44,5 @@ def measure(name, folder):
 
 
 def run():
-    logging.getLogger("oddone").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as folder:
         return [measure(name, Path(folder)) for name in ("hdfs", "adfa")]

@@ -7,7 +7,6 @@ runs. "One thread" times the boundary alone. "Whole" times `oddone.fit` without 
 also scores the training rows) and `model.score`, on all cores. OneClassSVM can use only one.
 """
 
-import logging
 from statistics import median
 from time import perf_counter
 
@@ -64,9 +63,9 @@ def compare(train, test):
     }
 
 
-def run() -> list[dict]:
-    logging.getLogger("oddone").setLevel(logging.ERROR)
-    rows = []
+def run():
+    gaussian = np.random.default_rng(0).normal(size=(2, ROWS, 40))
+    rows = [{"set": "Gaussian", "columns": 40, **compare(*gaussian)}]
     for name in SETS:
         values = scale(adbench_set(name)[0].sample(2 * ROWS, random_state=0).to_numpy())
         rows.append({"set": name, "columns": values.shape[1], **compare(*np.split(values, 2))})

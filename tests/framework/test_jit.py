@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 KERNEL = """
 import logging
 from oddone.jit import compiled
@@ -38,3 +40,22 @@ def test_it_runs_where_no_cache_can_be_written(folder):
     Path("__pycache__").touch()
     home = str(folder / "kernel.py")
     assert "NUMBA_CACHE_DIR" in run(HOME=home, XDG_CACHE_HOME=home)
+
+
+def test_a_changed_helper_in_another_file_is_compiled_anew(folder):
+    Path("kernel.py").write_text("import helper\n" + KERNEL.replace("2 * x", "helper.times(x)"))
+    helper = "from oddone.jit import compiled\n@compiled\ndef times(x): return {} * x"
+    Path("helper.py").write_text(helper.format("30"))
+    with pytest.raises(AssertionError):
+        run()
+    Path("helper.py").write_text(helper.format("2"))
+    assert "Compiling" in run()
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_an_emptied_cache_file_is_named_and_made_anew(folder, suffix):
+    Path("kernel.py").write_text(KERNEL)
+    run()
+    next(folder.glob(f"__pycache__/*.{suffix}")).write_bytes(b"")
+    assert "__pycache__ is damaged" in run()
+    assert run() == ""

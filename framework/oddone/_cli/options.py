@@ -115,9 +115,9 @@ def arguments(flags: Flags) -> dict[str, Any]:
 
 
 @contextmanager
-def showing(flags: Flags) -> Iterator[None]:
+def showing(flags: Flags, live: bool = False) -> Iterator[None]:
     """Show progress and notes, and work on the cluster that the flags name."""
     from oddone._cli.terminal import Bars
 
-    with Bars() as bars, oddone.using(bars, scheduler=flags.get("scheduler")):
+    with Bars(live) as bars, oddone.using(bars, scheduler=flags.get("scheduler")):
         yield

@@ -32,14 +32,13 @@ def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
     """
     from oddone._cli import summaries, terminal
 
+    piped = str(file) == "-"
     streamed = output is None and not flags["json"]
-    with showing(flags):
+    with showing(flags, live=piped):
         adjusted = oddone.load(model).with_settings(settings_of(flags))
         target = sys.stdout if streamed else output
         outputs = {name: flags[name] for name in ("report", "cells", "flagged", "fail_on", "jobs")}
-        summary = adjusted.score_to(
-            sys.stdin.buffer if str(file) == "-" else file, target, **outputs
-        )
+        summary = adjusted.score_to(sys.stdin.buffer if piped else file, target, **outputs)
     facts = summary.model.info()
     if flags["json"]:
         deciding = {key: facts[key] for key in ("threshold", "landscape") if key in facts}

@@ -52,8 +52,9 @@ class Bars(Monitor):
 
     command_line = True
 
-    def __init__(self) -> None:
-        console = Console(stderr=True)
+    def __init__(self, live: bool = False) -> None:
+        """`live` work may never end, so it gets no bars, and its notes at once."""
+        console, self._live = Console(stderr=True), live
         self._notes: dict[str, None] = {}
         self._bars = Progress(
             TextColumn("{task.description}", markup=False),
@@ -63,7 +64,7 @@ class Bars(Monitor):
             console=console,
             transient=True,
             redirect_stdout=Console().is_terminal,
-            disable=not console.is_terminal,
+            disable=live or not console.is_terminal,
         )
 
     def __enter__(self) -> Self:
@@ -71,18 +72,17 @@ class Bars(Monitor):
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if self._bars.disable:
-            return
-        self._bars.stop()
+        if not self._bars.disable:
+            self._bars.stop()
         if failure is not KeyboardInterrupt:
             for note in self._notes:
                 warn(note)
 
     def note(self, message: str) -> None:
-        # With no bars to wait for, a long-running pipe's notes are heard when they are new.
-        if self._bars.disable and message not in self._notes:
+        if self._live:
             warn(message)
-        self._notes[message] = None
+        else:
+            self._notes[message] = None
 
     @contextmanager
     def progress(self, description: str, total: float | None) -> Iterator[Callable[[float], None]]:

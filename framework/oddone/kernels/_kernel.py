@@ -13,7 +13,6 @@ KernelName: TypeAlias = Literal["rbf", "poly", "linear"]
 MAX_DEGREE = 10
 _TILE = 256  # A square of this side stays in the processor's cache.
 _REMOTE = 1e4  # Between two rows with squared lengths beyond this, a product loses too many digits.
-_LOWEST_EXPONENT = -850.0  # Of 2. Arithmetic that underflows is many times slower.
 
 
 @frozen
@@ -131,6 +130,8 @@ def _turn(lifted: FloatArray) -> FloatArray:
 
 
 def _rbf(kernel: Kernel, left: FloatArray, right: FloatArray) -> FloatArray:
+    from oddone.kernels._powers import exp2_in_place
+
     exponents = left @ right
     left_reach, right_reach = left[:, -2].max(initial=0), -right[-1].min(initial=0)
     if min(left_reach, right_reach) > _REMOTE:
@@ -138,9 +139,8 @@ def _rbf(kernel: Kernel, left: FloatArray, right: FloatArray) -> FloatArray:
 
         i, j = np.flatnonzero(left[:, -2] > _REMOTE), np.flatnonzero(-right[-1] > _REMOTE)
         exponents[np.ix_(i, j)] = -cdist(left[i, :-2], right[:-2, j].T / 2, "sqeuclidean")
-    if (left_reach**0.5 + right_reach**0.5) ** 2 > -_LOWEST_EXPONENT:
-        np.clip(exponents, _LOWEST_EXPONENT, 0, out=exponents)
-    values = np.exp2(exponents, out=exponents)
+    values = np.ascontiguousarray(exponents)
+    exp2_in_place(values.reshape(-1))
     if kernel.offset:
         values += kernel.gamma * kernel.offset
     return values

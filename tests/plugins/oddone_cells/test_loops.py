@@ -57,26 +57,26 @@ def test_symbol_chances_are_those_of_the_record_and_sum_to_one():
     counts, base = np.array([5, 0.25, 1, 0]), np.array([0.1, 0.2, 0.3, 0.4])
     trial = np.array([[2, 0.4, 0.9], [0.1, 0.7, 0.5]])
     tally = [counts, [counts.sum()] * 4, [counts.clip(max=1).sum()] * 4]
-    found, expected = np.empty((1, 4)), base
-    _loops.symbol_chances(base, np.array([tally, tally]), trial[None], found)
+    found, expected = np.empty(4), base
+    _loops.symbol_chances(base, np.array([tally, tally]), trial, found)
     for setting in trial:
         step = SymbolStep((0,), np.array([7]), 4, np.arange(3), counts[:3], *setting)
         expected = step.backed_off(np.zeros(4, int), np.arange(4), expected)
-    assert found[0] == pytest.approx(expected)
+    assert found == pytest.approx(expected)
     assert expected.sum() == pytest.approx(1)
 
 
 def test_number_forecasts_are_those_of_the_record():
     moments = np.array([[0, 1, 30.0], [0, -2, 0.5], [0, 0, 4]])
     trial, expected = np.array([[1, 5], [0.1, 20]]), Forecast.plain(3)
-    means, variances = np.zeros((1, 3)), np.ones((1, 3))
-    _loops.number_forecasts(np.array([moments, moments]), trial[None], means, variances)
+    means, variances = np.zeros(3), np.ones(3)
+    _loops.number_forecasts(np.array([moments, moments]), trial, means, variances)
     for setting in trial:
         step = NumberStep((0,), np.arange(3), moments, moments, np.ones((2, 3)), *setting)
         expected = step.backed_off(np.arange(3), expected)
-    assert means[0] == pytest.approx(expected.mean)
-    assert variances[0] == pytest.approx(expected.variance)
-    assert (means[0, 0], variances[0, 0]) == pytest.approx((0, 1))
+    assert means == pytest.approx(expected.mean)
+    assert variances == pytest.approx(expected.variance)
+    assert (means[0], variances[0]) == pytest.approx((0, 1))
 
 
 @pytest.mark.parametrize("freedom", [2, 4, 30])
@@ -84,3 +84,14 @@ def test_student_bits(freedom):
     gaps = np.array([0, 1, 40.0])
     exact = -stats.t.logpdf(gaps, freedom, scale=0.5) / np.log(2)
     assert student_bits(gaps**2, np.full(3, 0.25), freedom) == pytest.approx(exact, abs=0.015)
+
+
+def test_a_trials_bits_are_the_weighted_sum_of_its_probes():
+    rng = np.random.default_rng(0)
+    base, weights = rng.uniform(1e-9, 1, 900), rng.choice([1, 1, 1, 0, 0.25], 900)
+    nothing, settings = np.empty((0, 3, 900)), np.empty((1, 0, 3))
+    assert _loops.symbol_bits(base, nothing, settings, weights) == pytest.approx(
+        -np.log2(base) @ weights
+    )
+    found = _loops.number_bits(9 * base, nothing, settings, weights, 0.5, 0.25, 4.0)
+    assert found == pytest.approx(student_bits((9 * base) ** 2, np.full(900, 0.75), 4.0) @ weights)

@@ -20,6 +20,8 @@ _NUMBER = np.dtype(
     + [("tails", "f8", (2, 2))]
 )
 _CATEGORY = np.dtype([(name, "i8") for name in ("place", "start", "first")])
+# So many rows are scaled column by column, which keeps both them and the knots in the cache.
+_BLOCK = 64
 
 
 class Packed(NamedTuple):
@@ -88,27 +90,30 @@ def _fill(
     unseen: float,
     points: FloatArray,
 ) -> None:
-    for row in range(len(cells)):
-        novelty = points[row, -1]
+    for top in range(0, len(cells), _BLOCK):
+        rows = range(top, min(top + _BLOCK, len(cells)))
         for number in numbers:
-            value = cells[row, number["place"]]
-            if np.isnan(value) and number["blanks"]:
-                points[row, number["start"] + 1] = 1.0
-            elif np.isnan(value):
-                novelty += unseen
-            else:
-                points[row, number["start"]] = _scaled(number, knots, value)
-                novelty += unseen if number["constant"] and value != number["centre"] else 0.0
-                novelty += number["if_negative"] * (value < 0) + number["if_positive"] * (value > 0)
-        for category in categories:
-            value = cells[row, category["place"]]
-            level = category["first"] + (
-                BLANK_LEVEL if np.isnan(value) else FIRST_LEVEL + int(value)
-            )
-            if levels[level, 0] >= 0:
-                points[row, category["start"] + levels[level, 0]] = 1.0
-            novelty += 0.0 if levels[level, 1] else unseen
-        points[row, -1] = math.sqrt(novelty)
+            for row in rows:
+                value = cells[row, number["place"]]
+                if np.isnan(value) and number["blanks"]:
+                    points[row, number["start"] + 1] = 1.0
+                elif np.isnan(value):
+                    points[row, -1] += unseen
+                else:
+                    points[row, number["start"]] = _scaled(number, knots, value)
+                    changed = number["constant"] != 0 and value != number["centre"]
+                    sign = number["if_negative"] * (value < 0) + number["if_positive"] * (value > 0)
+                    points[row, -1] += unseen * changed + sign
+        for row in rows:
+            for category in categories:
+                value = cells[row, category["place"]]
+                level = category["first"] + (
+                    BLANK_LEVEL if np.isnan(value) else FIRST_LEVEL + int(value)
+                )
+                if levels[level, 0] >= 0:
+                    points[row, category["start"] + levels[level, 0]] = 1.0
+                points[row, -1] += 0.0 if levels[level, 1] else unseen
+            points[row, -1] = math.sqrt(points[row, -1])
 
 
 @compiled

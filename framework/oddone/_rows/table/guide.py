@@ -120,7 +120,8 @@ class CellGuide:
     def all_edits(self, row: Cells) -> Edits:
         near, donors = self._donors(row.values)
         gaps, found = self._gaps(donors, row.values)[0] * self._judged, []
-        for column in np.sort(np.argsort(-gaps, kind="stable")[:_EDITED_COLUMNS]).tolist():
+        most = np.clip(_BATCH_CELLS // len(gaps), _FROM_NEIGHBOURS, _EDITED_COLUMNS)
+        for column in np.sort(np.argsort(-gaps, kind="stable")[:most]).tolist():
             own, choices = row.values[0, column], self._choices[column]
             values = np.concatenate([choices, donors[:, column], near[0, :3, column]])
             if self._columns[column].role == "date" and not self._facts[column].unheard_of(own):

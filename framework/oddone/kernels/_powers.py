@@ -1,0 +1,29 @@
+"""Powers of two, several times as fast as NumPy's on processors without AVX-512."""
+
+import math
+
+import numpy as np
+
+from oddone.contracts import FloatArray
+from oddone.jit import compiled
+
+_LOWEST = -850.0  # Arithmetic that underflows is many times slower.
+# Added to a number, this rounds it to a whole one and leaves that in the sum's lowest bits.
+_ROUNDER = 1.5 * 2**52
+_BIAS, _MANTISSA_BITS = 1023, 52
+# Taylor's series of 2^x, highest power first. From -1/2 to 1/2 it is exact to the last bit or two.
+_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(12, -1, -1))
+
+
+@compiled
+def exp2_in_place(exponents: FloatArray) -> None:
+    """2^x for each x of a flat array, held between 2^-850 and 1."""
+    for at in range(len(exponents)):
+        exponent = min(max(exponents[at], _LOWEST), 0.0)
+        rounded = np.float64(exponent + _ROUNDER)
+        rest, power = exponent - (rounded - _ROUNDER), 0.0
+        for coefficient in _SERIES:
+            power = power * rest + coefficient
+        exponents[at] = power * np.int64((rounded.view(np.int64) + _BIAS) << _MANTISSA_BITS).view(
+            np.float64
+        )

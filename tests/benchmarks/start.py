@@ -1,0 +1,33 @@
+"""Small jobs as whole processes, beside `python -c "import pandas"`.
+
+The scan is of the first 250 rows of adult. The commands run in turn, five times, after one run that
+compiles and caches whatever they need.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from _timing import ODDONE, process
+
+from shared_data import SHARED
+
+EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "payments.toml"
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder:
+        small = Path(folder, "small.csv")
+        pd.read_csv(SHARED / "data" / "tables" / "adult.csv", nrows=250).to_csv(small, index=False)
+        commands = {
+            "import pandas": ["import pandas"],
+            "scan of 250 rows": [ODDONE, "scan", small],
+            "the README's example": [ODDONE, "run", EXAMPLE, "--out", folder],
+        }
+        runs = [[process(*command)[0] for command in commands.values()] for _ in range(6)]
+    medians = np.median(runs[1:], axis=0)
+    return [
+        {"job": job, "seconds": own, "times the import": own / medians[0]}
+        for job, own in zip(commands, medians, strict=True)
+    ]
