@@ -1,20 +1,25 @@
 """Generates docs/reference/ from the code: `python tests/reference.py`."""
 
+import ast
 import inspect
 import re
+import textwrap
 from pathlib import Path
 
 import attrs
 import click
 
 import oddone
+import oddone.jit
+import oddone.kernels
+import oddone.testing
 from oddone._cli import main
 from oddone._recipes.catalogue import components, named_recipes, option_facts
 from oddone._recipes.components import summary_of
 from oddone._recipes.recipe import OutputOptions
 from oddone._recipes.registry import installed
 from oddone._recipes.validation import OPTION_TABLES
-from oddone.sklearn import OddOneDetector
+from oddone.sklearn import OddOneDetector, as_boundary
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "<!-- Generated from the code by `python tests/reference.py`. -->"
@@ -91,7 +96,7 @@ def members(name, cls):
 
 def api_page():
     yield "# Python API"
-    yield "These, [the plugin contracts and `oddone.testing`](../plugins.md) are public. All else is private."  # noqa: E501
+    yield "These and [the plugin contracts](contracts.md) are public. All else is private."
     for name in sorted(oddone.__all__, key=lambda name: (name[0].isupper(), name)):
         thing = getattr(oddone, name)
         if inspect.isfunction(thing):
@@ -104,11 +109,65 @@ def api_page():
             yield f"Its fields, told in [explanations](../explanations.md): {fields}."
         if listed := "\n".join(members(name.lower(), thing)):
             yield listed
+    yield from ("## `oddone.sklearn.as_boundary`", f"`as_boundary{signature(as_boundary)}`")
+    yield inspect.getdoc(as_boundary)
     yield "## `oddone.sklearn.OddOneDetector`"
     yield f"`OddOneDetector{signature(OddOneDetector.__init__)}`"
     story, rest = re.split(r"\n(?=Parameters\n)", inspect.getdoc(OddOneDetector))
     yield from (story.strip(), f"```text\n{rest}\n```")
     yield "\n".join(members("detector", OddOneDetector))
+
+
+def field_docs(cls):
+    """Each annotated field, with the string that follows it."""
+    body = ast.parse(inspect.getsource(cls)).body[0].body
+    for node, after in zip(body, [*body[1:], None], strict=True):
+        if isinstance(node, ast.AnnAssign) and not node.target.id.startswith("_"):
+            said = isinstance(after, ast.Expr) and " ".join(after.value.value.split())
+            yield f"- `{node.target.id}: {ast.unparse(node.annotation)}`" + (
+                f": {said}" if said else ""
+            )
+
+
+def typed(function):
+    """Its signature as the source has it."""
+    node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    arguments = re.sub(r"^(self|cls)(, )?", "", ast.unparse(node.args))
+    return f"({arguments})" + (f" -> {ast.unparse(node.returns)}" if node.returns else "")
+
+
+def method_docs(cls):
+    for name, value in vars(cls).items():
+        function = getattr(value, "fget", getattr(value, "__func__", value))
+        written = inspect.isfunction(function) and Path(function.__code__.co_filename).exists()
+        if (
+            written
+            and (name == "__init__" or name[0] != "_")
+            and "typing" not in function.__module__
+        ):
+            call = (
+                name
+                if isinstance(value, property)
+                else name.replace("__init__", cls.__name__) + typed(function)
+            )
+            yield f"- `{call}`" + (
+                f": {' '.join(function.__doc__.split())}" if function.__doc__ else ""
+            )
+
+
+def contracts_page():
+    yield "# Plugin contracts"
+    yield "[Writing a plugin](../plugins.md) shows them in use."
+    for module in (oddone.contracts, oddone.kernels, oddone.jit, oddone.testing):
+        yield f"## `{module.__name__}`"
+        for name in module.__all__:
+            thing = getattr(module, name)
+            if inspect.isfunction(thing):
+                yield from (f"### `{name}`", f"`{name}{typed(thing)}`", inspect.getdoc(thing))
+            elif inspect.isclass(thing) and thing.__module__.startswith("oddone"):
+                yield from (f"### `{name}`", inspect.getdoc(thing))
+                if lines := [*field_docs(thing), *method_docs(thing)]:
+                    yield "\n".join(lines)
 
 
 def pages():
@@ -117,6 +176,7 @@ def pages():
         "components": components_page,
         "cli": cli_page,
         "api": api_page,
+        "contracts": contracts_page,
     }
     return {FOLDER / f"{k}.md": "\n\n".join([NOTICE, *make()]) + "\n" for k, make in makers.items()}
 

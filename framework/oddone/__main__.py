@@ -1,6 +1,8 @@
 """The command line as a process of its own."""
 
 import gc
+import os
+import sys
 
 
 def run() -> None:
@@ -13,6 +15,11 @@ def run() -> None:
         main(prog_name="oddone")
     finally:
         gc.freeze()
+        # If standard output is full, that was said. Python would try it once more, and complain.
+        try:
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching, event
 from numba.core.runtime import rtsys
 
@@ -24,7 +25,8 @@ def compiled(function: F) -> F:
     It is compiled anew when a module beside it in its package changes, or a helper that it calls.
     """
     if numba.config.DISABLE_JIT:
-        return function
+        # Kernels count on integers that wrap around, which numpy would warn of.
+        return np.errstate(all="ignore")(function)
     kernel = numba.njit(nogil=True, error_model="numpy")(function)
     try:
         kernel._cache = _Cache(function)

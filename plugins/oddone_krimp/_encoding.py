@@ -4,7 +4,7 @@ import numpy as np
 
 from oddone.contracts import FloatArray
 from oddone.jit import compiled
-from oddone_krimp._native import Array, at, lowest_bit
+from oddone_krimp._native import Array, at, lowest_bit, wide
 
 
 @compiled
@@ -42,7 +42,7 @@ def _add_lengths(
         last = min(first + 64, len(lengths))
         for row in range(first, last):
             for cell in range(indptr[row], indptr[row + 1]):
-                free[at(items[at(cell)])] |= 1 << (row - first)
+                free[at(items[at(cell)])] |= wide(1) << (row - first)
         cover(free, starts, members, used)
         for pattern in range(len(used)):
             rows = used[pattern]
@@ -54,7 +54,7 @@ def _add_lengths(
             for cell in range(indptr[row], indptr[row + 1]):
                 item = at(items[at(cell)])
                 length += item_bits[item] * (free[item] >> (row - first) & 1)
-                free[item] &= ~(1 << (row - first))
+                free[item] &= ~(wide(1) << (row - first))
             lengths[row] = length
 
 

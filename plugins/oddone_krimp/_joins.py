@@ -6,18 +6,16 @@ import numpy as np
 
 from oddone.jit import compiled
 from oddone_krimp._layout import Table, Trial
-from oddone_krimp._native import Array, at, inlined, step, wide
+from oddone_krimp._native import Array, at, fields, inlined, step, wide
 from oddone_krimp._trials import entry_bits, forget, record, shared_bits
 
-JOIN = np.dtype([("gain", np.float64), ("x", np.int32), ("y", np.int32), ("made", np.int64)])
-QUEUE = np.dtype(
-    [
-        ("size", np.int64),  # Of the heap.
-        ("clock", np.int64),  # Counts the calls of `propose`.
-        ("scanned", np.int64),  # How many entries have been checked since the table changed,
-        ("thorough", np.int64),  # and whether the least drift made one stale.
-        ("reviewed", np.int64),  # The pattern last put up for review.
-    ]
+JOIN = fields(("gain", np.float64), ("x", np.int32), ("y", np.int32), ("made", np.int64))
+QUEUE = fields(
+    ("joins", np.int64),  # How many the heap holds.
+    ("clock", np.int64),  # Counts the calls of `propose`.
+    ("scanned", np.int64),  # How many entries have been checked since the table changed,
+    ("thorough", np.int64),  # and whether the least drift made one stale.
+    ("reviewed", np.int64),  # The pattern last put up for review.
 )
 
 _MOST_JOINS = 500_000
@@ -34,13 +32,13 @@ def _ahead(gain: float, x: int, y: int, rival: Any) -> bool:
     """Higher gain first, then older entries, so that the heap's layout never decides a tie."""
     if gain != rival.gain:
         return bool(gain > rival.gain)
-    return bool((x << 32 | y) < (wide(rival.x) << 32 | rival.y))
+    return bool((wide(x) << 32 | y) < (wide(rival.x) << 32 | rival.y))
 
 
 @step
 def push(heap: Array, queue: Array, gain: float, x: int, y: int, made: int) -> None:
-    place = queue[0].size
-    queue[0].size += 1
+    place = queue[0].joins
+    queue[0].joins += 1
     while place and _ahead(gain, x, y, heap[at((place - 1) >> 1)]):
         heap[at(place)] = heap[at((place - 1) >> 1)]
         place = (place - 1) >> 1
@@ -51,8 +49,8 @@ def push(heap: Array, queue: Array, gain: float, x: int, y: int, made: int) -> N
 @step
 def pop(heap: Array, queue: Array) -> tuple[int, int, int]:
     x, y, made = wide(heap[0].x), wide(heap[0].y), heap[0].made
-    queue[0].size -= 1
-    size, place = queue[0].size, 0
+    queue[0].joins -= 1
+    size, place = queue[0].joins, 0
     last = heap[at(size)]
     while 2 * place + 1 < size:
         child = 2 * place + 1
@@ -73,7 +71,7 @@ def best_gain(heap: Array, queue: Array, entries: Array) -> float:
     `with_room` discards them too, whenever the heap is full. If they counted as rivals until then,
     the search would depend on the heap's size.
     """
-    while queue[0].size:
+    while queue[0].joins:
         top = heap[0]
         x, y = entries[at(top.x)], entries[at(top.y)]
         if max(x.estimated, y.estimated) <= top.made:
@@ -84,14 +82,14 @@ def best_gain(heap: Array, queue: Array, entries: Array) -> float:
 
 def with_room(heap: Array, queue: Array, entries: Array) -> Array:
     """The heap or, when it is nearly full, a larger one without the superseded joins."""
-    size = queue[0]["size"]
+    size = queue[0].joins
     if size + len(entries) <= len(heap):
         return heap
     joins, estimated = heap[:size], entries["estimated"]
     kept = np.flatnonzero(np.maximum(estimated[joins["x"]], estimated[joins["y"]]) <= joins["made"])
     if len(kept) > _MOST_JOINS:
         kept = kept[np.argpartition(-joins["gain"][kept], _MOST_JOINS)[:_MOST_JOINS]]
-    larger, queue[0]["size"] = np.empty(2 * len(kept) + 16 * len(entries), JOIN), 0
+    larger, queue[0].joins = np.empty(2 * len(kept) + 16 * len(entries), JOIN), 0
     _refill(larger, queue, heap, kept)
     return larger
 

@@ -7,45 +7,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddone_krimp._native import Array, pasted
+from oddone_krimp._native import Array, fields, pasted
 
 SPILLS = -1 << 63
 """In a mask: some item found no bit, and must be checked by name."""
 
-ENTRY = np.dtype(
-    [
-        ("start", np.int64),  # Of its items, in `members`.
-        ("stop", np.int64),
-        ("support", np.int64),  # Zero once it is pruned.
-        ("usage", np.int64),
-        ("standard_bits", np.float64),  # Its items' lengths in the standard code.
-        ("doubted", np.int64),  # Whether it awaits a pruning trial.
-        ("drift", np.int64),  # For Slim: the usage gained and lost since it was last estimated,
-        ("estimated", np.int64),  # and when that was.
-    ]
+ENTRY = fields(
+    ("start", np.int64),  # Of its items, in `members`.
+    ("stop", np.int64),
+    ("support", np.int64),  # Zero once it is pruned.
+    ("usage", np.int64),
+    ("standard_bits", np.float64),  # Its items' lengths in the standard code.
+    ("doubted", np.int64),  # Whether it awaits a pruning trial.
+    ("drift", np.int64),  # For Slim: the usage gained and lost since it was last estimated,
+    ("estimated", np.int64),  # and when that was.
 )
-ROW = np.dtype(
-    [
-        ("weight", np.int64),
-        ("mask", np.int64),
-        ("start", np.int64),  # Of the patterns that it contains, in `lists`.
-        ("count", np.int32),
-        ("room", np.int32),
-        ("cell", np.int64),  # Where its items start, and its cover.
-        ("patterns", np.int32),  # How many its cover has,
-        ("entries", np.int32),  # and how many with the singletons.
-    ]
+ROW = fields(
+    ("weight", np.int64),
+    ("mask", np.int64),
+    ("start", np.int64),  # Of the patterns that it contains, in `lists`.
+    ("count", np.int32),
+    ("room", np.int32),
+    ("cell", np.int64),  # Where its items start, and its cover.
+    ("patterns", np.int32),  # How many its cover has,
+    ("entries", np.int32),  # and how many with the singletons.
 )
-TOTALS = np.dtype(
-    [
-        ("entries", np.int64),
-        ("members", np.int64),
-        ("lists", np.int64),
-        ("usage", np.int64),
-        ("in_use", np.int64),
-        ("doubted", np.int64),
-        ("unit", np.float64),
-    ]
+TOTALS = fields(
+    ("entries", np.int64),
+    ("members", np.int64),
+    ("lists", np.int64),
+    ("usage", np.int64),
+    ("in_use", np.int64),
+    ("doubted", np.int64),
+    ("unit", np.float64),
 )
 
 WORK_PER_CALL = 50_000_000
@@ -105,7 +99,7 @@ class Trial(NamedTuple):
     """The patterns of the last cover."""
 
 
-COUNTS = np.dtype([(name, np.int64) for name in ("rows", "changed", "covers", "work")])
+COUNTS = fields(*((name, np.int64) for name in ("rows", "changed", "covers", "work")))
 
 
 @pasted

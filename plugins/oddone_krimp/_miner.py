@@ -7,7 +7,7 @@ import numpy as np
 from oddone.jit import compiled
 from oddone_krimp._database import Database
 from oddone_krimp._lcm import Stack, search
-from oddone_krimp._native import Array, at
+from oddone_krimp._native import Array, at, wide
 
 _ITEMS_PER_CALL = 1 << 19
 
@@ -59,7 +59,7 @@ def _project(
         for cell in range(indptr[row], indptr[row + 1]):
             bit = bits[items[at(cell)]]
             if bit >= 0:
-                mask[at(bit >> 6)] |= 1 << (bit & 63)
+                mask[at(bit >> 6)] |= wide(1) << (bit & 63)
         for word in range(len(mask)):
             masks[place, word] &= mask[word]
             mask[word] = 0

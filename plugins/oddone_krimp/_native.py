@@ -1,5 +1,6 @@
 """What the kernels share: a way to compile their inner steps cheaply, and operations on bits."""
 
+import threading
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -14,6 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Counting references to a table's many arrays would cost more than a trial does, and wrappers for
 # Python would double the time to compile.
 _BARE = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "no_rewrites": True}
+_COUNTER = threading.Lock()
 
 
 def step(function: F) -> F:
@@ -53,14 +55,32 @@ def _take_ticket(_: Any, counter: Any) -> Any:
     return numba.int64(counter), generate
 
 
-take_ticket: Callable[[Array], int] = intrinsic(_take_ticket)
-"""Add 1 to an array's first number and return what it was, safely from any thread."""
+def _next_ticket(counter: Array) -> int:
+    with _COUNTER:
+        counter[0] += 1
+        return int(counter[0] - 1)
 
-lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
-"""The position of a word's lowest set bit."""
+
+def _instruction(native: Callable[..., Any], plain: F) -> F:
+    """A machine instruction, or under NUMBA_DISABLE_JIT the same in Python."""
+    return plain if numba.config.DISABLE_JIT else cast(F, intrinsic(native))
+
+
+def fields(*named: tuple[str, type]) -> np.dtype[Any]:
+    """A record whose fields are attributes, with or without the compiler."""
+    return np.dtype((np.record, list(named)))
+
 
 wide = cast(Callable[[Any], int], np.int64)
 """A narrow number in 64 bits, so that a step is compiled for one type only."""
 
-at: Callable[[int], int] = intrinsic(_unsigned)
+take_ticket = _instruction(_take_ticket, _next_ticket)
+"""Add 1 to an array's first number and return what it was, safely from any thread."""
+
+lowest_bit: Callable[[int], int] = _instruction(
+    _lowest_bit, lambda word: wide(int(word & -word).bit_length() - 1)
+)
+"""The position of a word's lowest set bit."""
+
+at: Callable[[int], int] = _instruction(_unsigned, int)
 """An index known not to be negative, which spares numba's test for counting from the end."""

@@ -69,7 +69,7 @@ def _search(
         x = y = next_stale(entries, n_entries, queue)
         made = cursor.clock
         if x < n_entries:
-            if cursor.size + n_entries > len(heap):
+            if cursor.joins + n_entries > len(heap):
                 break
             items = items_of(table, x)
         elif best_gain(heap, queue, entries):

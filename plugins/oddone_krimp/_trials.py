@@ -231,5 +231,5 @@ def gain(table: Table, items: Array, count: int, trial: Trial) -> float:
         before = entry_bits(logarithms, unit, entry.usage, entry.standard_bits)
         saved += before - entry_bits(logarithms, unit, after, entry.standard_bits)
         total += after - entry.usage
-        in_use += (after > 0) - (entry.usage > 0)
+        in_use += int(after > 0) - int(entry.usage > 0)
     return saved + shared_bits(unit, totals.usage, totals.in_use) - shared_bits(unit, total, in_use)

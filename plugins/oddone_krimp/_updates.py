@@ -92,7 +92,7 @@ def _recover(index: Index, table: Table, trial: Trial) -> None:
             old, new = wide(index.levels[at(cell)]), min(length, free.shape[1]) - 1
             if old != new and item < len(free):
                 for level in range(min(old, new), max(old, new)):
-                    free[item, at(level), at(number >> 6)] ^= 1 << (number & 63)
+                    free[item, at(level), at(number >> 6)] ^= wide(1) << (number & 63)
                 index.levels[at(cell)] = new
         row.entries = size
         counts.work += 4 * (index.indptr[number + 1] - row.cell)
@@ -116,7 +116,7 @@ def _recount(table: Table, doubted: Array, trial: Trial) -> None:
         number = trial.changed[place]
         entry, change = table.entries[number], trial.changes[number] >> 1
         totals.usage += change
-        totals.in_use += (entry.usage + change > 0) - (entry.usage > 0)
+        totals.in_use += int(entry.usage + change > 0) - int(entry.usage > 0)
         entry.usage += change
         entry.drift += abs(change)
         if change < 0:

@@ -66,7 +66,7 @@ def fit(
             [*paths_of(data), recipe, plan.data.label_file, plan.data.reviewed]
         ) as outputs:
             draft, destinations = out and outputs.draft(out), Destinations(outputs, None, report)
-            trained = _train(data, plan, aligned(labels, data), context)
+            trained = _train(data, plan, aligned(labels, data), context, bool(out))
             if draft:
                 write_model(trained.fitted, Path(draft))
             if report:
@@ -103,7 +103,7 @@ def run(
             scores, report, output = Path(out, "scores.csv"), Path(out, "report.html"), plan.output
             destinations = Destinations(outputs, scores, report, output.cells, output.flagged)
             draft = outputs.draft(Path(out, "model.oddone"))
-            trained = _train(train, plan, None, context)
+            trained = _train(train, plan, None, context, True)
             write_model(trained.fitted, draft)
             if test:
                 fitted, stream = judge_file(trained.fitted, test, context)
@@ -116,11 +116,11 @@ def run(
     return summary_of(Model(fitted), tally, output)
 
 
-def _train(data: Any, plan: Plan, labels: Any, context: Context) -> TrainingRun:
+def _train(data: Any, plan: Plan, labels: Any, context: Context, saving: bool) -> TrainingRun:
     training = plan.read(data, labels, context)
     if labels is None:
         training.require_normal(plan.data)
-    return fit_model(training, plan.choose(training.profile()), context)
+    return fit_model(training, plan.choose(training.profile()), context, saving=saving)
 
 
 def load(path: StrPath | IO[bytes]) -> Model:

@@ -31,6 +31,7 @@ from oddone._recipes.recipe import OutputOptions, Recipe
 from oddone._recipes.registry import installed
 from oddone._reports.scores_table import with_reasons
 from oddone._reports.tally import Tally
+from oddone._text import among_options
 from oddone.contracts import InputError, Threshold
 
 # Fewer rows can hardly show drift, and a service that scores a few should not pay for the check.
@@ -74,6 +75,16 @@ class Model:
     def notes(self) -> list[str]:
         """What the fit had to say."""
         return list(map(worded, self._fitted.notes))
+
+    def records(self, name: str | None = None) -> list[Any]:
+        """What each detector's `fit` returned, in the recipe's order; or just the named one's.
+
+        An ensemble gives one for each member. The fields of a bundled plugin's record may change.
+        """
+        detectors = self._fitted.blend.detectors
+        if name is not None and name not in (uses := [detector.use for detector in detectors]):
+            raise InputError(f'The model has no detector "{name}".{among_options(name, uses)}')
+        return [member.record for d in detectors if name in (None, d.use) for member in d.members]
 
     def info(self) -> dict[str, Any]:
         """When and on what it was fitted, and how, as `oddone info --json` prints it."""

@@ -4,6 +4,7 @@ from functools import partial, reduce
 from pathlib import Path
 
 from oddone._api.delivery import deliver
+from oddone._files.folders import parts_of
 from oddone._files.outputs import Outputs
 from oddone._files.scores_file import scores_writer
 from oddone._model.fitted import Fitted
@@ -11,24 +12,27 @@ from oddone._model.per_file import Census, census, decides_per_file, for_census
 from oddone._model.verdicts import verdicts_of
 from oddone._reports.tally import NOTHING, Tally
 from oddone._training.tasks import Task, run_tasks
-from oddone.contracts import Context, InputError
+from oddone.contracts import Context
 
 _KEPT_SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".parquet", ".jsonl")
 
 
 def score_parts(fitted: Fitted, folder: Path, out: Path, context: Context) -> tuple[Fitted, Tally]:
     """Each part's scores take its name in `out`, and count its rows from 1."""
-    # Spark and Dask leave markers such as _SUCCESS beside the parts.
-    parts = sorted(p for p in folder.resolve().iterdir() if not p.name.startswith((".", "_")))
-    if not parts:
-        raise InputError(f"The folder {folder} holds no parts.")
+    parts = parts_of(folder := folder.resolve())
     if decides_per_file(fitted):
         counting = [Task(partial(_census, fitted, part), 0, context.note) for part in parts]
         fitted = for_census(fitted, run_tasks("Counting the parts", counting, context), context)
     with Outputs(parts) as outputs:
         tasks = [
             Task(
-                partial(_score_part, fitted, part, outputs.draft(out / _scores_name(part))),
+                partial(
+                    _score_part,
+                    fitted,
+                    folder,
+                    part,
+                    outputs.draft(out / _scores_name(part.relative_to(folder))),
+                ),
                 0,
                 context.note,
             )
@@ -42,12 +46,12 @@ def _census(fitted: Fitted, part: Path, context: Context) -> Census:
 
 
 def _scores_name(part: Path) -> str:
-    return part.name if part.name.lower().endswith(_KEPT_SUFFIXES) else f"{part.name}.csv"
+    return str(part) if part.name.lower().endswith(_KEPT_SUFFIXES) else f"{part}.csv"
 
 
-def _score_part(fitted: Fitted, part: Path, draft: Path, context: Context) -> Tally:
+def _score_part(fitted: Fitted, folder: Path, part: Path, draft: Path, context: Context) -> Tally:
     # A worker that is lost may still be writing, so each try has a file of its own.
     with Outputs() as outputs, scores_writer(outputs.draft(draft)) as write:
         tally = deliver(fitted, verdicts_of(fitted, part, context), context, write)
-    tally.oddest.insert(0, "part", part.name, allow_duplicates=True)
+    tally.oddest.insert(0, "part", str(part.relative_to(folder)), allow_duplicates=True)
     return tally

@@ -1,8 +1,10 @@
 """The `oddone` command itself, and its exit statuses."""
 
 import errno
+import io
 import logging
 import signal
+import sys
 from typing import Any
 
 import click
@@ -30,8 +32,15 @@ class _Commands(click.Group):
         level = logger.level
         logger.setLevel(logging.INFO)
         logger.addHandler(handler)
-        # A request to terminate tidies up as Ctrl-C does.
-        on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # A request to terminate, or a closed terminal, tidies up as Ctrl-C does.
+        ends = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
+        handlers = {
+            end: signal.signal(end, signal.default_int_handler)
+            for end in ends
+            if signal.getsignal(end) != signal.SIG_IGN  # As under nohup.
+        }
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -39,9 +48,16 @@ class _Commands(click.Group):
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise
-            raise click.ClickException(f"{error.strerror or error}. No output changed.") from error
+            notes = dict.fromkeys(getattr(error, "__notes__", ()))
+            raise click.ClickException(" ".join([f"{error.strerror or error}.", *notes])) from error
+        except MemoryError as error:
+            raise _Refusal(
+                "There is not enough memory for this data. Fit on a sample of its rows; "
+                "`oddone score` then takes a CSV or Parquet file of any length."
+            ) from error
         finally:
-            signal.signal(signal.SIGTERM, on_terminate)
+            for end, earlier in handlers.items():
+                signal.signal(end, earlier)
             logger.removeHandler(handler)
             logger.setLevel(level)
 

@@ -1,5 +1,6 @@
 """`oddone score`."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,8 @@ def score(model: Path, file: Path, output: Path | None, **flags: Any) -> None:
 
     piped = str(file) == "-"
     streamed = output is None and not flags["json"]
+    if streamed and isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     with showing(flags, live=piped):
         adjusted = oddone.load(model).with_settings(settings_of(flags))
         target = sys.stdout if streamed else output

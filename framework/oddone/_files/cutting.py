@@ -45,7 +45,7 @@ def _cut(
     for stop in range(len(characters)):
         character = characters[stop]
         if character != mark and character != _LINE_FEED and (mark != _SPACE or character > _SPACE):
-            hashed = (hashed + character) * 0x9E3779B1 & 0xFFFFFFFF
+            hashed = (hashed + int(character)) * 0x9E3779B1 & 0xFFFFFFFF
             continue
         if stop > start or mark != _SPACE:
             slot = (hashed ^ hashed >> 15) & mask

@@ -10,6 +10,7 @@ import pandas as pd
 
 from oddone._files import limits
 from oddone._files.fields import records, trimmed, wrong_width
+from oddone._files.numbers import MANY_ZEROS
 from oddone._files.options import Role
 from oddone._files.sniff.dialect import sniff_text
 from oddone._files.source import Dialect, Grid, Notation, Request, Source, WordLists
@@ -96,6 +97,7 @@ class _Reader:
             na_values=blanks,
             skipinitialspace=spaced,
             low_memory=False,
+            float_precision="round_trip" if MANY_ZEROS.encode() in data else None,
         )
 
     def _full(self, frame: pd.DataFrame, data: bytes, counted: Sequence[int]) -> bool:

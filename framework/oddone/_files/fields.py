@@ -43,6 +43,8 @@ def records(lines: Iterable[str], separator: str, first: int, request: Request) 
             if len(pending) > 1:
                 # A lone quotation mark would swallow the rows after it.
                 list(csv.reader(pending, delimiter=separator, skipinitialspace=True, strict=True))
+                if _are_rows(pending, separator, len(fields)):
+                    raise swallowing(first, len(pending), request)
             if len(pending) > 1 or len(pending[0]) > limits.CELL:
                 check_cell(max(map(len, fields), default=0))
             yield first, fields
@@ -55,6 +57,22 @@ def records(lines: Iterable[str], separator: str, first: int, request: Request) 
             f"Line {first} of {request.name} opens a quotation mark that is not closed "
             f"within {limits.CELL:,} characters, at the end of a cell."
         ) from None
+
+
+def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:
+    """Whether the lines of one quoted row are really rows, each with all its separators."""
+    whole = [line.count(separator) == width - 1 for line in lines if line.strip()]
+    # Two short lines may well be an address, with a comma in its second line.
+    telling = len(whole) > 2 or width > 2 or separator == "\t"
+    return telling and whole[0] and sum(whole) >= 0.8 * len(whole)
+
+
+def swallowing(line: int, lines: int, request: Request) -> InputError:
+    return InputError(
+        f"Line {line} of {request.name} opens a quotation mark that closes only on line "
+        f"{line + lines - 1}, which would make one row of them. Remove the marks, or double each "
+        "and put its cell in quotes."
+    )
 
 
 def wrong_width(line: int, fields: Sequence[str], dialect: Dialect, request: Request) -> InputError:

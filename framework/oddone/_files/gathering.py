@@ -35,8 +35,11 @@ def gather(
     frame = table.whole(dict.fromkeys(range(len(table.names)), "category"))
     owners = np.arange(len(frame)) if row is None else _owners(table, frame[row], noun)
     firsts = np.unique(owners, return_index=True)[1]
-    identifiers = None if table.index is None else pd.DataFrame(index=table.index)
-    if row is not None:
+    if row is None:
+        beside = [place for place in frame if place not in (part, label, time)]
+        identifiers = frame[beside].rename(columns=lambda place: table.names[place])
+        identifiers.index = pd.RangeIndex(len(frame)) if table.index is None else table.index
+    else:
         identifiers = pd.DataFrame({table.names[row]: frame[row].iloc[firsts].to_numpy()})
     times = None if time is None else _ranks_in_time(table, frame[time])
     order = np.argsort(owners, kind="stable") if times is None else np.lexsort((times, owners))

@@ -12,7 +12,7 @@ from oddone._files.notation import unambiguous
 from oddone._files.options import Role
 from oddone._files.review_file import LISTS, VERDICTS, heading
 from oddone._files.scores_file import unguarded
-from oddone._files.sniff.long_form import long_form
+from oddone._files.sniff.long_form import form_of
 from oddone._files.source import Grid, Notation, Source, WordLists, in_order
 from oddone._files.spelling import Names, as_text, key
 from oddone._files.words import Words
@@ -25,7 +25,10 @@ def join(sources: Sequence[Source]) -> Source:
     first = sources[0]
     if len(sources) == 1:
         return first
-    request = evolve(first.request, name=joined([source.request.name for source in sources]))
+    names = [source.request.name for source in sources]
+    request = evolve(
+        first.request, name=joined(names) if len(names) <= 3 else listed(names, 2, str)
+    )
     lists = [source for source in sources if isinstance(source, WordLists)]
     if len(lists) == len(sources):
         return WordLists(request, chain.from_iterable(source.chunks for source in lists))
@@ -37,7 +40,17 @@ def join(sources: Sequence[Source]) -> Source:
         return in_order(_frame(grid, places, roles) for grid, places in grids)
 
     notation = Notation(separator=first.notation.separator)
-    return Grid(request, first.names, chunks, "row", first.named, first.declared, None, notation)
+    return Grid(
+        request,
+        first.names,
+        chunks,
+        "row",
+        first.named,
+        first.declared,
+        None,
+        notation,
+        first.lists,
+    )
 
 
 def _frame(grid: Grid, places: list[int], roles: Mapping[int, Role]) -> pd.DataFrame:
@@ -78,7 +91,7 @@ def reviewed_rows(file: Source, like: Source) -> tuple[Source, BoolArray]:
     anomalous = verdicts[given] == "anomaly"
     if isinstance(like, WordLists):
         return WordLists(file.request, iter([Words.of(_lists(file, frame))])), anomalous
-    if (form := long_form(like.names, like.request)) and form.row:
+    if (form := form_of(like)) and form.row:
         row, part = (like.place_of(name, "--reviewed") for name in (form.row, form.part))
         lines = [
             {row: f"reviewed {number}", part: word}

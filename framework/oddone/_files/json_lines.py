@@ -1,4 +1,4 @@
-"""JSON Lines: an object for each row, or a list for each basket."""
+"""JSON Lines, with an object for each row or a list for each basket; and whole JSON documents."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from oddone._files import limits
+from oddone._files.memory import list_columns, open_object
 from oddone._files.options import Role
 from oddone._files.source import Grid, Request, Source, WordLists, column_names
 from oddone._files.spelling import Names, as_text
@@ -18,7 +19,54 @@ from oddone.contracts import InputError
 
 
 def open_json_lines(stream: Stream, request: Request) -> Source:
-    return json_source(Text(stream, request), request)
+    text = Text(stream, request, limits.DOCUMENT if stream.suffix == ".json" else limits.LINE)
+    first, _, rest = text.head.strip().partition("\n")
+    # A document is all on one line, or else its first line leaves a bracket open.
+    whole = (
+        first.rstrip().endswith(("{", "[", ","))
+        if rest
+        else "{" in first or stream.suffix == ".json"
+    )
+    if not first or not whole:
+        return json_source(text, request)
+    try:
+        document = json.loads("".join(text.blocks()))
+    except (ValueError, RecursionError) as error:
+        raise _not_json(getattr(error, "lineno", 1), error, request) from None
+    return open_object(_rows_of(document, request), request)
+
+
+def _rows_of(document: Any, request: Request) -> Any:
+    """The rows in any of the layouts that `DataFrame.to_json` writes, as a frame or as lists."""
+    if isinstance(document, list):
+        return document if any(isinstance(row, dict | list) for row in document) else [document]
+    if not isinstance(document, dict):
+        raise InputError(f"{request.name} holds {quoted(document)}, and no rows.")
+    if {"columns", "data"} <= document.keys():
+        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+    arrays = [value for value in document.values() if isinstance(value, list)]
+    if len(arrays) == 1 and arrays[0] and all(isinstance(row, dict) for row in arrays[0]):
+        return arrays[0]
+    if len(arrays) == len(document) and len(set(map(len, arrays))) == 1:
+        return pd.DataFrame(document, dtype=object)
+    if not all(isinstance(value, dict) for value in document.values()):
+        return [document]
+    frame = pd.DataFrame(document, dtype=object)
+    # Either level may hold the columns. Their cells are of one type each, where a row's are not.
+    kinds = frame.map(lambda cell: isinstance(cell, str), na_action="ignore")
+    mixed_down, mixed_across = (
+        (kinds.nunique(axis=axis) > 1).mean() for axis in ("index", "columns")
+    )
+    numbered = [all(map(str.isdecimal, names)) for names in (frame.columns, frame.index)]
+    by_row = numbered[0] if numbered[0] != numbered[1] else mixed_down > mixed_across
+    return frame.T if by_row else frame
+
+
+def _not_json(number: int, error: Exception, request: Request) -> InputError:
+    return InputError(
+        f"Line {number} of {request.name} is not JSON ({getattr(error, 'msg', error)}). A file "
+        "holds one whole document, or one whole object on each line."
+    )
 
 
 def json_source(text: Text, request: Request) -> Source:
@@ -45,7 +93,8 @@ def json_source(text: Text, request: Request) -> Source:
             rows = [{places[name]: cell for name, cell in row.items()} for _, row in part]
             yield pd.DataFrame(rows, [line for line, _ in part], range(len(keys)), object)
 
-    return Grid(request, column_names(keys, request), chunks, "line")
+    sample = pd.DataFrame([row for _, row in head[:100]], columns=keys, dtype=object)
+    return Grid(request, column_names(keys, request), chunks, "line", lists=list_columns(sample))
 
 
 def _parts(text: Text, request: Request) -> Iterator[list[tuple[int, Any]]]:
@@ -66,10 +115,7 @@ def _values(
         try:
             value = json.loads(line)
         except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"Line {number} of {request.name} is not JSON ({getattr(error, 'msg', error)}): "
-                f"{quoted(line.strip())}. JSON Lines has one whole object on each line."
-            ) from None
+            raise _not_json(number, error, request) from None
         kind = kind or (list if isinstance(value, list) else dict)
         nested = isinstance(value, list) and any(isinstance(item, dict | list) for item in value)
         if nested or not isinstance(value, kind):

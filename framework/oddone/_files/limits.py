@@ -8,6 +8,8 @@ EVENTS = 100_000
 """In one sequence."""
 CELL = 100_000
 LINE = 10_000_000
+DOCUMENT = 1_000_000_000
+"""Characters in a line of a .json file, which may be all of it."""
 SPARSE_CELLS = 500_000_000
 """Rows times columns of a sparse matrix to train on, since training holds it dense."""
 

@@ -25,6 +25,8 @@ from oddone._files.words import Words
 from oddone.contracts import InputError
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
+_WORDS = (str, int, np.integer)
+_SAMPLE = 100
 
 
 def open_object(data: Any, request: Request) -> Source:
@@ -74,6 +76,19 @@ def declared_roles(frame: pd.DataFrame) -> dict[int, Role]:
     return {place: "category" for place, declared in enumerate(categorical) if declared}
 
 
+def list_columns(frame: pd.DataFrame) -> list[int]:
+    """The columns whose first filled cell is a list of words or whole numbers."""
+    places = [place for place, dtype in enumerate(frame.dtypes) if dtype.kind == "O"]
+    firsts = (frame.iloc[:_SAMPLE, place].dropna().tolist()[:1] for place in places)
+    return [
+        place
+        for place, first in zip(places, firsts, strict=True)
+        if first
+        and isinstance(first[0], _LISTS)
+        and all(isinstance(word, _WORDS) for word in first[0])
+    ]
+
+
 def _slices(rows: int, width: int, request: Request) -> Iterator[slice]:
     """Training takes all the rows at once, and scoring a bounded number of cells at a time."""
     step = max(1, rows if request.trained is None else CHUNK_CELLS // max(width, 1))
@@ -89,7 +104,10 @@ def frame_table(
             raise InputError(f"Complex data not supported: column {name!r} holds complex numbers.")
     parts = (frame.iloc[rows] for rows in _slices(*frame.shape, request))
     roles, notation = declared_roles(frame), request.own_notation()
-    return Grid(request, names, lambda _: in_order(parts), "row", named, roles, index, notation)
+    lists = list_columns(frame)
+    return Grid(
+        request, names, lambda _: in_order(parts), "row", named, roles, index, notation, lists
+    )
 
 
 def _array_table(array: Any, request: Request) -> Grid:
@@ -119,8 +137,10 @@ def _sparse_table(matrix: Any, request: Request) -> Grid:
 
 
 def _open_list(rows: Sequence[Any], request: Request) -> Source:
+    # To score, cells keep their own types: one row's blank must not make another's code a float.
+    dtype = object if request.trained else None
     if rows and all(isinstance(row, Mapping) for row in rows):
-        return frame_table(pd.DataFrame(list(rows)), request)
+        return frame_table(pd.DataFrame(list(rows), dtype=dtype), request)
     if rows and all(isinstance(row, int | float | np.number) for row in rows):
         return _array_table(np.array(rows), request)
     for number, row in enumerate(rows, 1):
@@ -128,16 +148,21 @@ def _open_list(rows: Sequence[Any], request: Request) -> Source:
             raise InputError(
                 f"Row {number} of the data is a {type(row).__name__}; each row must be a list."
             )
-    if lists_hold_words(rows, request):
-        return word_lists(rows, request)
     widths = {len(row) for row in rows}
+    if lists_hold_words(rows, request):
+        if len(widths) == 1 and not request.format:
+            request.context.note(
+                "The lists are read as baskets, though all are equally long. If they are the rows "
+                "of a table, use --set data.format=table"
+            )
+        return word_lists(rows, request)
     if len(widths) > 1:
         raise InputError(
             f"The rows of a table must be equally long, but these have {min(widths)} to "
             f"{max(widths)} values."
         )
     width = widths.pop() if rows else len(request.expected)
-    frame = pd.DataFrame([list(row) for row in rows], columns=numbered(width))
+    frame = pd.DataFrame([list(row) for row in rows], columns=numbered(width), dtype=dtype)
     return frame_table(frame, request, named=False)
 
 

@@ -34,6 +34,9 @@ _PLAIN = {
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _BESIDE = re.compile(rf"[-(]?([{CURRENCIES}]).*\d\)?|.*\d ?([{CURRENCIES}%]|°?[^\W\d]+(?:/\w+)?)")
 _LONGEST = 400
+MANY_ZEROS = "0" * 8
+"""pandas may read only a number's first 17 digits, and count leading zeros among them."""
+_PADDED = re.compile(r"\s*[-+]?(?=[0.]{8})[0-9]*\.?[0-9]*\s*")
 
 CLOCKS = ("h:mm", "h:mm:ss")
 """The units of clock times and durations, whose numbers are seconds."""
@@ -113,7 +116,8 @@ def parse_numbers(values: Sequence[Any], decimal: str, unit: str = "") -> FloatA
 
 def _text_or_number(value: object) -> str | float:
     if type(value) is str:
-        return value.replace("\0", "")
+        exact = MANY_ZEROS in value and _PADDED.fullmatch(value)
+        return float(value) if exact else value.replace("\0", "")
     if isinstance(value, int):
         return float(Decimal(value))  # Beyond a float's range this is infinite, not an error.
     if isinstance(value, Real | Decimal):
@@ -125,7 +129,7 @@ def _plain(cell: str | float, decimal: str, unit: str) -> str | float:
     if not isinstance(cell, str):
         return cell
     if found := readings(cell, unit):
-        return found.get(decimal) or next(iter(found.values()))
+        return _text_or_number(found.get(decimal) or next(iter(found.values())))
     return {"inf": np.inf, "infinity": np.inf, "-inf": -np.inf}.get(key(cell), np.nan)
 
 

@@ -9,14 +9,16 @@ from typing import Any
 from attrs import evolve
 
 from oddone._files.arff_files import open_arff
-from oddone._files.binary import open_npz, open_parquet, open_workbook
+from oddone._files.binary import open_npz, open_parquet
 from oddone._files.delimited import open_text, text_source
+from oddone._files.folders import parts_of, with_partition
 from oddone._files.joining import join, reviewed_rows
 from oddone._files.json_lines import json_source, open_json_lines
 from oddone._files.memory import open_object
 from oddone._files.options import DataOptions
 from oddone._files.source import Grid, Request, Source, Trained
 from oddone._files.text import Stream, Text, opened
+from oddone._files.workbooks import open_workbook
 from oddone.contracts import Context
 
 
@@ -32,9 +34,15 @@ def open_source(
     if not isinstance(data, str | os.PathLike):
         yield open_object(data, Request("the data", options, context, trained))
         return
-    request = Request(os.fspath(data), options, context, trained)
-    with opened(Path(data), request) as stream:
-        yield _READERS.get(stream.suffix, open_text)(stream, request)
+    folder = Path(data) if Path(data).is_dir() else None
+    with ExitStack() as stack:
+        sources = []
+        for path in parts_of(folder) if folder else [data]:
+            request = Request(os.fspath(path), options, context, trained)
+            stream = stack.enter_context(opened(Path(path), request))
+            source = _READERS.get(stream.suffix, open_text)(stream, request)
+            sources.append(with_partition(source, Path(path), folder))
+        yield join(sources)
 
 
 def is_pipe(data: Any) -> bool:

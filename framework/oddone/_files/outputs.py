@@ -1,27 +1,35 @@
 """Output files appear whole or not at all, and never over an input."""
 
-import glob
 import os
+import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from oddone._text import joined
 from oddone.contracts import InputError
 
 StrPath = str | os.PathLike[str]
+_STANDARD = {"/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 
 
 class Outputs:
-    """Hands out drafts to write to. They take their real names together, if all goes well."""
+    """Hands out drafts to write to. They take their real names together, if all goes well.
+
+    A draft has its target's own name, which a packed file records, in a hidden folder beside it.
+    """
 
     def __init__(self, inputs: Iterable[object] = ()) -> None:
         """Those of the `inputs` that are paths may not be written to."""
         self._inputs = [Path(path) for path in inputs if isinstance(path, str | os.PathLike)]
         self._drafts: dict[Path, Path] = {}
         self._new_folders: list[Path] = []
+        self._written: list[str] = []
 
     def draft(self, path: StrPath) -> Path:
         """Claim a path, before the work, so that a bad one costs nothing."""
@@ -33,30 +41,40 @@ class Outputs:
                 raise InputError(f"The output {path} is also an input. Choose another name.")
             if target.exists() and not target.is_file():
                 return target  # A device or a pipe cannot be replaced, only written to.
-            target = target.resolve()
+            opened = _descriptor(target) is not None
+            target = target if opened else target.resolve()
             if target in self._drafts:
                 raise InputError(f"Two outputs are both named {path}.")
-            self._new_folders[:0] = [folder for folder in target.parents if not folder.exists()]
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
+            folder = Path(
+                tempfile.gettempdir() if opened else target.parent, f".{uuid.uuid4().hex[:8]}"
+            )
+            self._new_folders[:0] = [parent for parent in folder.parents if not parent.exists()]
+            self._drafts[target] = draft = folder / target.name
+            folder.mkdir(parents=True)
             draft.touch()
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-        self._drafts[target] = draft
         return draft
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, _: object, failure: BaseException | None, *__: object) -> None:
         try:
             if failure is None:
                 self._publish()
+        except OSError as error:
+            failure = error
+            raise
         finally:
+            if isinstance(failure, OSError) and self._drafts:
+                failure.add_note(
+                    f"Only {joined(self._written)} changed."
+                    if self._written
+                    else "No output file changed."
+                )
             for draft in self._drafts.values():
-                # Workers write through drafts of their own, and a killed one leaves its draft.
-                for stale in (draft, *draft.parent.glob(f".*.{glob.escape(draft.name)}")):
-                    stale.unlink(missing_ok=True)
+                shutil.rmtree(draft.parent, ignore_errors=True)
             for folder in self._new_folders:
                 with suppress(OSError):  # It stays if it holds anything.
                     folder.rmdir()
@@ -68,4 +86,17 @@ class Outputs:
             if target.exists():
                 shutil.copymode(target, draft)
         for target, draft in self._drafts.items():
-            draft.replace(target)
+            if (number := _descriptor(target)) is None:
+                draft.replace(target)
+                self._written.append(str(target))
+                continue
+            # The shell opened this file, perhaps to append to it, so it is written where it stands.
+            self._written.append(str(target))
+            with draft.open("rb") as source, os.fdopen(number, "wb", closefd=False) as file:
+                shutil.copyfileobj(source, file)
+
+
+def _descriptor(path: Path) -> int | None:
+    """The number of the open file that a path such as /dev/stdout stands for."""
+    match = _DESCRIPTOR.fullmatch(_STANDARD.get(str(path), str(path)))
+    return int(match[1]) if match else None

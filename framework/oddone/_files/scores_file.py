@@ -1,6 +1,5 @@
 """The scores file: one line for each input row, as CSV, Parquet or JSON Lines."""
 
-import gzip
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -13,18 +12,22 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from oddone._files.text import PACKERS
 from oddone.contracts import InputError, printable
 
 Write = Callable[[pd.DataFrame], None]
 
 # A spreadsheet runs a cell that opens so, unless it is a plain number.
 _FORMULA = re.compile(r"(?![+-]?[\d.,]+(?:[eE][+-]?\d+)?$)(\s*[=+\-@]|[\t\r])")
-_UNWRITABLE = (".xlsx", ".xls", ".arff", ".dat", ".html")
+_UNWRITABLE = (".xlsx", ".xls", ".arff", ".dat", ".html", ".ods", ".npz", ".tar", ".zip", ".zst")
 
 
 def scores_format(path: Path) -> str:
     """The suffix that names the format, or a refusal."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    name = Path(path.name.lower())
+    suffix = Path(name.stem).suffix if name.suffix in PACKERS else name.suffix
+    if suffix in (".parquet", ".pq") and name.suffix in PACKERS:
+        raise InputError(f"Parquet is packed already. Leave {name.suffix} off {path.name}.")
     if suffix in _UNWRITABLE:
         raise InputError(f"Scores are written as .csv, .tsv, .parquet or .jsonl, not {suffix}.")
     return suffix
@@ -41,7 +44,7 @@ def scores_writer(path: Path | IO[str]) -> Iterator[Write]:
         if suffix in (".parquet", ".pq"):
             yield _parquet_writer(path, stack)
             return
-        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+        opener = PACKERS.get(path.suffix.lower(), open)
         file = stack.enter_context(opener(path, "wt", encoding="utf-8", newline=""))
         if suffix in (".jsonl", ".ndjson", ".json"):
             yield lambda table: _write_json_lines(table, file)

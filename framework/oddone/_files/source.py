@@ -137,6 +137,8 @@ class Grid:
     index: "pd.Index[Any] | None" = None
     """A frame's own index."""
     notation: Notation = field(factory=Notation)
+    lists: Sequence[int] = ()
+    """The columns whose cells are lists of words."""
 
     def whole(self, roles: Mapping[int, Role]) -> pd.DataFrame:
         """All the rows in one chunk."""

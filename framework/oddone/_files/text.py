@@ -23,7 +23,7 @@ from oddone._files.source import Request
 from oddone._text import nearest, quoted
 from oddone.contracts import InputError
 
-_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 FIRST_BLOCK = 1 << 17
 BLOCK = 1 << 22
@@ -47,8 +47,8 @@ def opened(path: Path, request: Request) -> Iterator[Stream]:
         with ExitStack() as stack:
             file: IO[bytes] = stack.enter_context(path.open("rb"))
             name = PurePath(path.name.lower())
-            if name.suffix in _UNPACKERS:
-                file = stack.enter_context(_UNPACKERS[name.suffix](file))
+            if name.suffix in PACKERS:
+                file = stack.enter_context(PACKERS[name.suffix](file))
                 name = PurePath(name.stem)
             if name.suffix == ".tar":
                 archive = stack.enter_context(tarfile.open(fileobj=file, mode="r:"))
@@ -70,8 +70,8 @@ def opened(path: Path, request: Request) -> Iterator[Stream]:
 class Text:
     """A file's text, with every line ending in a line feed."""
 
-    def __init__(self, stream: Stream, request: Request) -> None:
-        self._request = request
+    def __init__(self, stream: Stream, request: Request, longest: int = limits.LINE) -> None:
+        self._request, self._longest = request, longest
         self._next_line = 1
         encoding, self._live = request.options.encoding, stream.live
         self._bytes, self._unended = stream.bytes, ""
@@ -113,7 +113,7 @@ class Text:
             start, end = (
                 self._arrived()
                 if self._live
-                else (self._file.read(size), self._file.readline(limits.LINE + 1))
+                else (self._file.read(size), self._file.readline(self._longest + 1))
             )
         except UnicodeError as error:
             raise self._not_text(str(error).capitalize()) from None
@@ -128,13 +128,13 @@ class Text:
         length = len(start) - start.rfind("\n") - 1 + len(end.rstrip("\n"))
         last = self._next_line - end.endswith("\n")
         subject = f"Line {last} of {self._request.name}"
-        limits.check(length, limits.LINE, subject, "characters")
+        limits.check(length, self._longest, subject, "characters")
         return block + "\n" if block and not block.endswith("\n") else block
 
     def _arrived(self) -> tuple[str, str]:
         """The whole lines that have arrived, and the last apart. It waits only if there is none."""
         text = self._unended
-        while "\n" not in text and len(text) <= limits.LINE:
+        while "\n" not in text and len(text) <= self._longest:
             data = cast(io.BufferedIOBase, self._bytes).read1(BLOCK)
             text += self._decoder.decode(data, final=not data)
             if not data:

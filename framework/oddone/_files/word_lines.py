@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from oddone._files import limits
-from oddone._files.fields import records
+from oddone._files.fields import records, swallowing
 from oddone._files.source import Dialect, Request
 from oddone._files.text import Text, split_lines
 from oddone._files.words import Words
@@ -13,8 +13,10 @@ _OTHER_SPACE = re.compile(r"[^\S\0-\x7f]")
 
 
 def read_word_lines(text: Text, dialect: Dialect, request: Request) -> Iterator[Words]:
+    start = 0
     for words in _chunks(text, dialect, request):
-        yield words.with_ids(dialect.id_name) if dialect.after_id else words
+        yield words.with_ids(dialect.id_name, start) if dialect.after_id else words
+        start += len(words)
 
 
 def _chunks(text: Text, dialect: Dialect, request: Request) -> Iterator[Words]:
@@ -39,8 +41,10 @@ def _chunks(text: Text, dialect: Dialect, request: Request) -> Iterator[Words]:
 
 
 def _quoted(lines: list[str], first: int, dialect: Dialect, request: Request) -> Words:
-    outer, inner = dialect.after_id or dialect.separator, dialect.separator
-    rows: Iterator[list[str]] = (fields for _, fields in records(lines, outer, first, request))
-    if dialect.after_id:
-        rows = ([row[0], *row[1].split(inner)] if len(row) == 2 else row for row in rows)
-    return Words.of(list(rows))
+    rows = []
+    for line, row in records(lines, dialect.after_id or dialect.separator, first, request):
+        if breaks := "".join(row).count("\n"):
+            raise swallowing(line, breaks + 1, request)
+        listed = dialect.after_id and len(row) == 2
+        rows.append([row[0], *row[1].split(dialect.separator)] if listed else row)
+    return Words.of(rows)

@@ -47,14 +47,14 @@ class Words:
         indptr, ids = self.indptr[start : stop + 1], self.identifiers
         codes = self.codes[indptr[0] : indptr[-1]]
         return Words(
-            indptr - indptr[0], codes, self.texts, None if ids is None else ids[start:stop]
+            indptr - indptr[0], codes, self.texts, None if ids is None else ids.iloc[start:stop]
         )
 
     def __len__(self) -> int:
         return len(self.indptr) - 1
 
-    def with_ids(self, name: str) -> "Words":
-        """Take each row's first word for its id."""
+    def with_ids(self, name: str, start: int = 0) -> "Words":
+        """Take each row's first word for its id. `start` rows came before these."""
         filled = np.diff(self.indptr) > 0
         firsts, ids = self.indptr[:-1][filled], np.full(len(self), "", object)
         texts, rest = np.array(self.texts, object), np.delete(self.codes, firsts)
@@ -64,5 +64,5 @@ class Words:
             self.indptr - np.append(0, np.cumsum(filled)),
             (np.cumsum(used, dtype=np.int32) - 1)[rest],
             texts[used].tolist(),
-            pd.DataFrame({name: ids}),
+            pd.DataFrame({name: ids}, range(start, start + len(ids))),
         )

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from oddone._model.covers import Coverer
 from oddone._model.fitted import Fitted
 from oddone._notes import keeping_notes
-from oddone._recipes.registry import installed
+from oddone._recipes.registry import Entry, installed
 from oddone._recipes.settings import Settings, apply_settings
 from oddone._recipes.validation import Validator
 from oddone._rows.protocols import Rows
@@ -42,8 +42,11 @@ def adjusted(fitted: Fitted, settings: Settings, context: Context) -> Fitted:
             raise InputError(
                 f"{key} needs a new fit. A saved model takes settings of threshold and data only."
             )
-    tables = apply_settings(fitted.recipe.to_dict(), settings, installed())
-    changed = evolve(fitted, recipe=Validator(installed()).recipe(tables))
+    # The model may hold stand-ins for plugins that are gone.
+    own = (Entry(s.kind, s.use, type(s.component), *s.source) for s in fitted.recipe.steps)
+    registry = installed().including(own)
+    tables = apply_settings(fitted.recipe.to_dict(), settings, registry)
+    changed = evolve(fitted, recipe=Validator(registry).recipe(tables))
     same = changed.recipe.threshold == fitted.recipe.threshold
     return changed if same else decide(changed, context)
 

@@ -13,15 +13,24 @@ from typing import IO, Any, cast
 import numpy as np
 from attrs import evolve
 
-from oddone._model.blend import Blend
+from oddone._model.blend import Blend, Detector
 from oddone._model.fitted import Fitted
 from oddone._model.format_1 import upgrade
+from oddone._model.per_file import decides_per_file
+from oddone._model.plugin_records import (
+    PROBES,
+    blaming,
+    check_saveable,
+    missing,
+    restored,
+    stand_in,
+)
 from oddone._model.records import pack_record, structure, unpack_record
-from oddone._recipes.components import record_type
 from oddone._recipes.recipe import Recipe
-from oddone._recipes.registry import UNPACKAGED, Registry
+from oddone._recipes.registry import Registry
 from oddone._recipes.validation import Validator
 from oddone.contracts import InputError, Threshold
+from oddone.contracts._kinds import DETECTORS
 
 FORMAT = 2
 MAX_UNPACKED_BYTES = 4 * 2**30
@@ -44,8 +53,9 @@ _DAMAGE = (
 
 def write_model(fitted: Fitted, target: Path | IO[bytes]) -> None:
     recipe = fitted.recipe
-    for step in recipe.detectors:
-        record_type(type(step.component))
+    for step, detector in zip(recipe.detectors, fitted.blend.detectors, strict=True):
+        check_saveable(step, detector.members[0].record)
+    probes = fitted.usual.rows.take(slice(PROBES))
     # The recipe stands in the manifest as its tables, for people to read.
     model, arrays = pack_record(evolve(fitted, recipe=cast(Recipe, None)))
     manifest = {
@@ -54,6 +64,10 @@ def write_model(fitted: Fitted, target: Path | IO[bytes]) -> None:
         "plugins": fitted.plugins(),
         "recipe": recipe.to_dict(),
         "model": model,
+        "per_file": decides_per_file(fitted),
+        "probes": [
+            detector.raw(probes).astype(np.float32).tolist() for detector in fitted.blend.detectors
+        ],
     }
     parts = {_MANIFEST: json.dumps(manifest).encode()}
     for number, array in enumerate(arrays):
@@ -98,38 +112,38 @@ def _fitted(archive: zipfile.ZipFile, path: str, registry: Registry) -> Fitted:
     parts += [archive.read(f"{number}.npy") for number in range(len(archive.infolist()) - 2)]
     if archive.read(_DIGEST) != _digest(parts):
         raise ValueError("its checksum differs")
-    for plugin in manifest["plugins"]:
-        _require(plugin, path, registry)
-    recipe = Validator(registry).recipe(manifest["recipe"])
+    recipe = _recipe(manifest, path, registry)
     arrays = [np.load(io.BytesIO(part), allow_pickle=False) for part in parts[1:]]
     tree = upgrade(manifest, arrays) if manifest["format"] == 1 else manifest["model"]
-    fitted = _with_recipe(unpack_record(tree, arrays, Fitted), recipe)
-    # A model that cannot score its own rows is refused now, not halfway through a file.
-    fitted.blend.score(fitted.usual.rows.take(np.array([0])))
-    return fitted
-
-
-def _with_recipe(fitted: Fitted, recipe: Recipe) -> Fitted:
-    """Give the plugins' records their classes, which come from the components that are named."""
-    detectors = []
-    for detector, step in zip(fitted.blend.detectors, recipe.detectors, strict=True):
-        record = record_type(type(step.component))
-        members = (evolve(one, record=structure(one.record, record)) for one in detector.members)
-        detectors.append(evolve(detector, members=tuple(members)))
+    fitted, detectors = unpack_record(tree, arrays, Fitted), list[Detector]()
+    plugins = [plugin for plugin in manifest["plugins"] if plugin["kind"] in DETECTORS]
+    probes = manifest.get("probes") or [None] * len(plugins)
+    for detector, step, plugin, scores in zip(
+        fitted.blend.detectors, recipe.detectors, plugins, probes, strict=True
+    ):
+        with blaming(plugin, path, registry):
+            detectors.append(
+                restored(detector, step, fitted.usual.rows.take(slice(PROBES)), scores)
+            )
     threshold = structure(fitted.threshold, Threshold)
     return evolve(fitted, recipe=recipe, blend=Blend(tuple(detectors)), threshold=threshold)
 
 
-def _require(plugin: dict[str, Any], path: str, registry: Registry) -> None:
-    kind, name, source = plugin["kind"], plugin["name"], plugin["distribution"]
-    if not registry.has(kind, name):
-        remedy = (
-            "It was not packaged: call oddone.register for it first."
-            if source == UNPACKAGED
-            else f"Install {source} {plugin['version']} or later."
-        )
-        needs = f'The model {path} needs the {kind} "{name}". {remedy}'
-        raise InputError(" ".join([needs, *registry.failures]))
+def _recipe(manifest: dict[str, Any], path: str, registry: Registry) -> Recipe:
+    """Scoring needs no membership, and no threshold strategy unless that decides for each file."""
+    needed, absent = {*DETECTORS, *["threshold"] * manifest.get("per_file", False)}, []
+    for plugin in manifest["plugins"]:
+        kind, name, given = plugin["kind"], plugin["name"], manifest["recipe"][plugin["kind"]]
+        tables = [t for t in (given if isinstance(given, list) else [given]) if t["use"] == name]
+        if registry.has(kind, name):
+            with blaming(plugin, path, registry):
+                (validator := Validator(registry)).steps(kind, {kind: tables})
+                validator.finish()
+        elif kind in needed:
+            raise missing(plugin, path, registry)
+        else:
+            absent.append(stand_in(plugin, tables, missing(plugin, path, registry)))
+    return Validator(registry.including(absent)).recipe(manifest["recipe"])
 
 
 def _check_size(size: int, subject: str) -> None:

@@ -71,7 +71,7 @@ def judge_file(fitted: Fitted, data: Any, context: Context) -> tuple[Fitted, Ite
     if len(first) == 1:
         whole = settled(first[0], context)
         return whole.fitted, iter([whole])
-    if file_name(data) is not None and not Path(data).is_file():
+    if file_name(data) is not None and not (Path(data).is_file() or Path(data).is_dir()):
         use = fitted.recipe.threshold.use
         raise InputError(f"The threshold {use} reads long data twice, so save {data} as a file.")
     fitted = for_census(fitted, [census(fitted, chain(first, stream))], context)

@@ -24,7 +24,7 @@ def pack_record(record: object) -> tuple[Any, Arrays]:
     """A tree fit for JSON, and the arrays that it refers to by number."""
     arrays: Arrays = []
 
-    def pack(value: Any) -> Any:
+    def pack(value: Any, field: str = "") -> Any:
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             arrays.append(value)
             return {"$array": len(arrays) - 1}
@@ -35,15 +35,21 @@ def pack_record(record: object) -> tuple[Any, Arrays]:
             }
         if attrs.has(type(value)):
             fields = attrs.fields(type(value))
-            return {f.name: pack(getattr(value, f.name)) for f in fields if f.init}
+            return {
+                f.name: pack(getattr(value, f.name), f"{type(value).__name__}.{f.name}")
+                for f in fields
+                if f.init
+            }
         if isinstance(value, Mapping):
-            return {"$pairs": [[pack(key), pack(one)] for key, one in value.items()]}
+            return {"$pairs": [[pack(key, field), pack(one, field)] for key, one in value.items()]}
         if isinstance(value, list | tuple | set | frozenset):
-            return [pack(one) for one in value]
+            return [pack(one, field) for one in value]
         value = value.item() if isinstance(value, np.generic) else value
         if value is None or isinstance(value, bool | int | float | str):
             return value
-        raise TypeError(f"A record holds arrays and plain values, not a {type(value).__name__}.")
+        raise TypeError(
+            f"{field} may hold arrays of numbers and plain values, not a {type(value).__name__}"
+        )
 
     return pack(record), arrays
 

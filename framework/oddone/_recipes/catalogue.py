@@ -22,7 +22,7 @@ def option_facts(component: type) -> list[dict[str, Any]]:
                 "name": option.name,
                 "type": option.accepts,
                 "default": default,
-                "shown": "(unset)" if default is None else json.dumps(default),
+                "shown": "(unset)" if default is None else json.dumps(default, default=list),
                 "help": option.help,
             }
         )

@@ -4,6 +4,7 @@ import inspect
 import json
 import math
 import re
+from collections.abc import Mapping, Sequence, Set
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -15,6 +16,8 @@ from oddone.contracts import InputError
 from oddone.contracts._kinds import View
 
 _TYPE_WORDS = {bool: "true or false", int: "an integer", float: "a number", str: "text"}
+_CONTAINERS: dict[Any, type] = {kind: kind for kind in (tuple, list, set, frozenset, dict)}
+_CONTAINERS |= {Sequence: tuple, Mapping: dict}
 
 
 @attrs.frozen
@@ -54,8 +57,8 @@ def _alternatives(annotation: Any) -> list[Any]:
 
 
 def _type_words(alternative: Any) -> str:
-    if get_origin(alternative) is tuple:
-        return "a list"
+    if container := _CONTAINERS.get(get_origin(alternative) or alternative):
+        return "a table" if container is dict else "a list"
     return _TYPE_WORDS.get(alternative) or json.dumps(alternative, default=str)
 
 
@@ -64,10 +67,8 @@ def _as(alternative: Any, value: object, strict: bool) -> object:
         return None
     if isinstance(value, int) and abs(value) >= 2**63:
         return None
-    if get_origin(alternative) is tuple:
-        values = value if isinstance(value, list | tuple) else [value]
-        parts = tuple(_as(get_args(alternative)[0], part, strict) for part in values)
-        return None if None in parts else parts
+    if container := _CONTAINERS.get(get_origin(alternative) or alternative):
+        return _filled(container, get_args(alternative) or (Any, ...), value, strict)
     if type(value) is alternative or (type(value) is type(alternative) and value == alternative):
         return value
     if not strict and alternative is float and type(value) is int:
@@ -76,6 +77,19 @@ def _as(alternative: Any, value: object, strict: bool) -> object:
     if not strict and alternative is str and isinstance(value, int | float):
         return json.dumps(value)
     return value if alternative is Any else None
+
+
+def _filled(container: type, inner: tuple[Any, ...], value: object, strict: bool) -> object:
+    """A collection whose values have the `inner` type. One value alone stands for a list of it."""
+    values = list(value.values()) if isinstance(value, Mapping) else value
+    each = inner[-1] if container is dict and inner[-1] is not ... else inner[0]
+    parts = [
+        next((one for a in _alternatives(each) if (one := _as(a, part, strict)) is not None), None)
+        for part in (values if isinstance(values, list | tuple | Set) else [values])
+    ]
+    if None in parts or isinstance(value, Mapping) != (container is dict):
+        return None
+    return dict(zip(value, parts, strict=True)) if isinstance(value, Mapping) else container(parts)
 
 
 def options_of(component: type) -> list[Option]:

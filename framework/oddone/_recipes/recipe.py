@@ -160,11 +160,13 @@ class Recipe:
 
 def _given(options: Any) -> Tables:
     values = attrs.asdict(options, filter=lambda field, value: field.init and value is not None)
-    return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}
+    return {
+        key: list(v) if isinstance(v, tuple | set | frozenset) else v for key, v in values.items()
+    }
 
 
 def _toml(table: Tables) -> str:
-    """A detector's own `encode` is written with dotted keys, so that it stays in its table."""
-    own = table["encode"] if isinstance(table.get("encode"), dict) else {}
-    rest = {key: value for key, value in table.items() if value is not own}
-    return tomli_w.dumps(rest) + "".join(f"encode.{tomli_w.dumps({k: v})}" for k, v in own.items())
+    """An inner table, such as a detector's own `encode`, gets dotted keys to stay in its place."""
+    inner = {name: own for name, own in table.items() if isinstance(own, dict)}
+    dotted = (f"{name}.{tomli_w.dumps({k: v})}" for name in inner for k, v in inner[name].items())
+    return tomli_w.dumps({k: v for k, v in table.items() if k not in inner}) + "".join(dotted)

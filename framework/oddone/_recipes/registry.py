@@ -58,6 +58,13 @@ class Registry:
                 raise InputError(f'The {kind} "{name}" belongs to {entry.distribution} already.')
         self._claims[kind, name] = [Entry(kind, name, component, UNPACKAGED, "")]
 
+    def including(self, entries: Iterable[Entry]) -> "Registry":
+        """A copy that also has these, where it has nothing under their names."""
+        other = Registry()
+        other._claims |= {(entry.kind, entry.name): [entry] for entry in entries} | self._claims
+        other.failures = self.failures
+        return other
+
     def entries(self, kind: str) -> list[Entry]:
         return [e for key in sorted(self._claims) if key[0] == kind for e in self._claims[key]]
 

@@ -11,7 +11,7 @@ import pandas as pd
 from oddone._files import limits
 from oddone._files.gathering import Gathered, across, gather
 from oddone._files.options import Format, Role
-from oddone._files.sniff.long_form import LongForm, likely_long_form, long_form
+from oddone._files.sniff.long_form import LongForm, form_of, likely_long_form
 from oddone._files.source import Grid, Request, Source, WordLists
 from oddone._files.spelling import as_text, key, tidy, usual_spellings
 from oddone._files.words import Words
@@ -43,7 +43,7 @@ def training_lists(
 ) -> tuple[Gathered, tuple[str, ...]] | None:
     """The lists, and any columns of long form; or None if the rows are of another kind."""
     request, options = source.request, source.request.options
-    form = long_form(source.names, request) if isinstance(source, Grid) else None
+    form = form_of(source) if isinstance(source, Grid) else None
     unstated = "table" if isinstance(source, Grid) else "baskets"
     if (form.format if form else request.format or unstated) != nouns.format:
         if isinstance(source, Grid) and not (form or request.format):
@@ -65,6 +65,11 @@ def training_lists(
         return across(source, label), ()
     gathered = gather(source, form, label, _time(source, nouns))
     if form.row is None:
+        if not request.format:
+            request.context.note(
+                f"Each row of {request.name} is read as the basket in {quoted(form.part)}; "
+                "--set data.format=table changes that."
+            )
         return gathered, ()
     row, part = (source.names[source.place_of(name, "")] for name in (form.row, form.part))
     if not (options.item or options.event):
@@ -96,7 +101,7 @@ def lists_to_score(source: Source, nouns: Nouns) -> WordLists:
         return source
     request = source.request
     trained = LongForm(nouns.format, *request.expected) if request.expected else None
-    if form := long_form(source.names, request) or trained:
+    if form := form_of(source) or trained:
         return gather(source, form, time=_time(source, nouns)).lists
     if request.options.format != nouns.format:
         raise InputError(
@@ -130,8 +135,6 @@ class Vocabulary:
         identifiers, places = words.identifiers, pd.RangeIndex(start, start + len(words))
         if identifiers is None:
             identifiers = pd.DataFrame(index=places)
-        elif identifiers.shape[1]:
-            identifiers = identifiers.set_axis(places)
         return Numbered(
             indptr, numbers, tuple(name for _, name in new.values()), identifiers, start
         )

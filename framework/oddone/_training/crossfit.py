@@ -9,6 +9,7 @@ from attrs import frozen
 
 from oddone._model.blend import Detector
 from oddone._model.member import Member
+from oddone._model.plugin_records import check_saveable
 from oddone._recipes.recipe import Recipe, Step
 from oddone._rows.protocols import Training
 from oddone._training.members import Learner
@@ -36,6 +37,8 @@ class CrossFit:
     recipe: Recipe
     training: Training
     splitter: Splitter
+    saving: bool = False
+    """Whether the model is to be saved. A record that cannot be then ends the fit at once."""
 
     @cached_property
     def _reviewed(self) -> IntArray:
@@ -91,6 +94,8 @@ class CrossFit:
         self, split: Split, labels: Labels, step: Step, number: int, context: Context
     ) -> tuple[Member, FloatArray]:
         member = self._learner(split.train).member(step, number, labels, context)
+        if self.saving and not number:
+            check_saveable(step, member.record)
         return member, member.score(self.training.batch.rows.take(split.held_out))
 
     def _learner(self, train: IntArray) -> Learner:

@@ -55,7 +55,7 @@ class TrainingRun:
 
 
 def fit_model(
-    training: Training, recipe: Recipe, context: Context, dirty: bool = False
+    training: Training, recipe: Recipe, context: Context, dirty: bool = False, saving: bool = False
 ) -> TrainingRun:
     """With `dirty`, the odd rows are sought among these very rows, as in a scan."""
     recipe.check(training.schema)
@@ -63,7 +63,7 @@ def fit_model(
     noting, notes = keeping_notes(context)
     usable, gross = usable_rows(training, dirty, noting)
     recipe, splitter = settle_order(training, recipe, usable, noting)
-    crossfit, usable = CrossFit(recipe, training, splitter), splitter.in_order(usable)
+    crossfit, usable = CrossFit(recipe, training, splitter, saving), splitter.in_order(usable)
     folds = crossfit.run(splitter.calibration(usable, recipe.calibrate, context.seed), noting)
     odd = anomalous[np.concatenate([fold.split.held_out for fold in folds])]
     raw = np.hstack([fold.raw for fold in folds])

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import cloudpickle
@@ -12,6 +13,7 @@ import joblib
 from attrs import evolve, frozen
 
 from oddone._notes import Relay
+from oddone._training.workers import watched
 from oddone.contracts import Context, InputError, Monitor
 
 R = TypeVar("R")
@@ -104,7 +106,10 @@ def run_tasks(
         while waiting and time.monotonic() < end:
             _, (parcel, own), _ = waiting.pop(0)
             yield _run(parcel, evolve(own, jobs=1))
-        yield from parallel(waiting) if waiting else ()
+        if client := getattr(backend, "client", None):
+            yield from watched(partial(parallel, waiting), client)
+        elif waiting:
+            yield from parallel(waiting)
 
     results = []
     try:

@@ -1,26 +1,27 @@
 """The conformance suite: what the core takes for granted of each kind of component."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import wraps
 
 from oddone._recipes.components import views_of
-from oddone.contracts import KINDS, Sequences, Table
-from oddone.testing._boundaries import BoundarySuite
-from oddone.testing._compressors import CompressorSuite
-from oddone.testing._memberships import MembershipSuite
+from oddone.contracts import KINDS, Features, InputError, Sequences, Table, Transactions
+from oddone.testing._features import FeatureSuite
+from oddone.testing._memberships import FeatureMembershipSuite, MembershipSuite
 from oddone.testing._sequences import SequenceSuite
 from oddone.testing._suite import Suite
 from oddone.testing._tables import TableSuite
 from oddone.testing._thresholds import ThresholdSuite
+from oddone.testing._transactions import BasketSuite, CodedTableSuite
 
 __all__ = ["checks"]
 
-_SUITES: dict[str, type[Suite]] = {
-    "compressor": CompressorSuite,
-    "membership": MembershipSuite,
-    "boundary": BoundarySuite,
-    "threshold": ThresholdSuite,
+_BY_VIEW: dict[type | None, dict[str, type[Suite]]] = {
+    Transactions: {"baskets": BasketSuite, "coded_tables": CodedTableSuite},
+    Features: {"features": FeatureSuite},
+    Table: {"tables": TableSuite},
+    Sequences: {"sequences": SequenceSuite},
+    None: {"scores": ThresholdSuite},
 }
-_BY_VIEW: dict[type, type[Suite]] = {Table: TableSuite, Sequences: SequenceSuite}
 
 
 def checks(component: object, *, kind: str) -> list[Callable[[], None]]:
@@ -38,8 +39,40 @@ def checks(component: object, *, kind: str) -> list[Callable[[], None]]:
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
     if isinstance(component, type):
         raise TypeError(f"checks takes an instance: pass {component.__name__}(), not the class")
-    views = views_of(type(component)) if hasattr(component, "fit") else ()
-    suites = [_BY_VIEW[v](component, kind) for v in views if v in _BY_VIEW and KINDS[kind].scores]
-    if not suites or KINDS[kind].view in views:
-        suites.append(_SUITES[kind](component, kind))
-    return [getattr(one, name) for one in suites for name in dir(one) if name.startswith("check_")]
+    named = views_of(type(component)) if hasattr(component, "fit") and KINDS[kind].view else ()
+    found: list[Callable[[], None]] = []
+    for view in named or [KINDS[kind].view]:
+        suites = {name: suite(component, kind) for name, suite in _BY_VIEW[view].items()}
+        if kind == "membership":
+            judge = FeatureMembershipSuite if view is Features else MembershipSuite
+            suites = {name: judge(component, kind, rows) for name, rows in suites.items()}
+        for name, suite in suites.items():
+            suffix, others = f"_on_{name}" if found else "", [*suites.values()]
+            methods = (getattr(suite, check) for check in dir(suite) if check.startswith("check_"))
+            found += [_unless_refused(method, suffix, suite, others) for method in methods]
+    return found
+
+
+def _unless_refused(
+    method: Callable[[], None], suffix: str, suite: Suite, of_its_view: Sequence[Suite]
+) -> Callable[[], None]:
+    """A component may refuse one sort of a view's data, such as baskets, if it takes another."""
+
+    @wraps(method)
+    def check() -> None:
+        try:
+            method()
+        except InputError:
+            if not _refuses(suite) or all(map(_refuses, of_its_view)):
+                raise
+
+    check.__name__ += suffix
+    return check
+
+
+def _refuses(suite: Suite) -> bool:
+    try:
+        suite.fit()
+    except InputError:
+        return True
+    return False

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from oddone._recipes.components import record_type
-from oddone.contracts import KINDS, FloatArray, Labels
+from oddone.contracts import KINDS, Features, FloatArray, Labels
 from oddone.testing._suite import Suite, left_unchanged, reloaded, require, require_same
 
 
@@ -16,13 +16,18 @@ class DetectorSuite(Suite):
     def labelled(self) -> bool:
         return KINDS[self.kind].labelled
 
-    def all_normal(self, view: Any) -> tuple[Any, ...]:
-        """The arguments for `fit` of some rows that are all normal."""
-        return (view, Labels(np.zeros(len(view), bool))) if self.labelled else (view,)
-
     @property
     def method(self) -> str:
         return str(KINDS[self.kind].scores)
+
+    def fit(self, *inputs: Any, seed: int = 0, jobs: int = 1) -> Any:
+        """A boundary is told that unlabelled rows are normal. A compressor gets only such rows."""
+        view, *labels = inputs or self.sample()
+        if self.labelled:
+            labels = labels or [Labels(np.zeros(len(view), bool))]
+        elif labels and (odd := labels.pop().anomalous).any():
+            view = Features(view.values[~odd], view.columns, view.indicators)
+        return super().fit(view, *labels, seed=seed, jobs=jobs)
 
     @abstractmethod
     def probes(self, rows: Iterable[int] | None = None) -> Any:

@@ -4,17 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from oddone.contracts import Features, FloatArray, Labels
+from oddone.contracts import FloatArray, Labels
 from oddone.testing import _samples as samples
 from oddone.testing._labelled import LabelledSuite
-from oddone.testing._suite import require
+from oddone.testing._suite import Suite, require
 
 
-class MembershipSuite(LabelledSuite):
-    def sample(self) -> tuple[Features, Labels]:
+class MembershipSuite(Suite):
+    """On any view, whose sample comes from the suite of detectors on it."""
+
+    def __init__(self, component: Any, kind: str, rows: Suite) -> None:
+        super().__init__(component, kind)
+        self._rows = rows
+
+    def sample(self) -> tuple[Any, Labels]:
+        view, *labels = self._rows.sample()
         # With some labels flipped, the result has more to it than ones and zeros.
-        features, labels = samples.labelled()
-        return features, Labels(labels.anomalous ^ (np.arange(len(labels)) % 10 == 0))
+        flipped = np.arange(len(view)) % 10 == 0
+        return view, Labels(flipped ^ labels[0].anomalous if labels else flipped)
 
     def fit(self, *inputs: Any, seed: int = 0, jobs: int = 1) -> Labels:
         features, labels = inputs or self.sample()
@@ -35,6 +42,8 @@ class MembershipSuite(LabelledSuite):
         )
         return np.concatenate([normality, fitted.anomalous])
 
+
+class FeatureMembershipSuite(MembershipSuite, LabelledSuite):
     def check_normality_follows_its_rows(self) -> None:
         features, labels = samples.labelled()
         for order in (np.arange(len(labels)), np.arange(len(labels))[::-1]):

@@ -29,7 +29,7 @@ _PROBES = [*_orders(10, 1), [], [4], _USUAL[::-1], [_UNSEEN] * 3, _USUAL * 40, [
 
 class SequenceSuite(DetectorSuite):
     def sample(self) -> tuple[Any, ...]:
-        return self.all_normal(_rows(_orders(200)))
+        return (_rows(_orders(200)),)
 
     def probes(self, rows: Iterable[int] | None = None) -> Sequences:
         return _rows(_PROBES if rows is None else (_PROBES[row] for row in rows))
@@ -69,4 +69,4 @@ class SequenceSuite(DetectorSuite):
             ("empty rows alone", [list[int]()] * 10),
         ]:
             with case(description, may_refuse=True):
-                self.outcome(self.fit(*self.all_normal(_rows(rows))))
+                self.outcome(self.fit(_rows(rows)))

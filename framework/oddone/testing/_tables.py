@@ -49,7 +49,7 @@ _PROBES = np.vstack(
 
 class TableSuite(DetectorSuite):
     def sample(self) -> tuple[Any, ...]:
-        return self.all_normal(_table(_sales(200)))
+        return (_table(_sales(200)),)
 
     def probes(self, rows: Iterable[int] | None = None) -> Table:
         return _table(_PROBES.copy() if rows is None else _PROBES[list(rows)])
@@ -64,7 +64,7 @@ class TableSuite(DetectorSuite):
         if self.labelled:
             return
         rows = _sales(200)
-        light = self.fit(*self.all_normal(_table(rows, np.where(rows[:, 0] == 0, 1 / 16, 1))))
+        light = self.fit(_table(rows, np.where(rows[:, 0] == 0, 1 / 16, 1)))
         differs = not np.allclose(self.outcome(light), self.outcome(self.fit()))
         require(differs, "the rows' weights change nothing, so memberships would not either")
 
@@ -86,4 +86,4 @@ class TableSuite(DetectorSuite):
             ("wholly blank columns", blank),
         ]:
             with case(description, may_refuse=True):
-                self.outcome(self.fit(*self.all_normal(_table(rows))))
+                self.outcome(self.fit(_table(rows)))

@@ -1,14 +1,17 @@
 """A real scheduler and two workers, on loopback."""
 
 import socket
+import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import oddone
-from framework.api.fuse import Fused
+from framework.api.fuse import Fused, Stuck
 from samples import animals, oddone_cli, oddone_json, refusal
 
 distributed = pytest.importorskip("distributed")
@@ -124,3 +127,43 @@ def test_an_unreachable_scheduler_gets_a_clear_message(folder, monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         message = refusal("fit", "in.csv", "-o", "m", "--scheduler", address)
     assert f"No Dask scheduler answers at {address}" in message
+
+
+@pytest.mark.parametrize(("lost", "words"), [("worker", "lost all"), ("scheduler", "no longer")])
+def test_a_cluster_that_dies_ends_the_command(parts, registry, monkeypatch, lost, words):
+    monkeypatch.setattr("oddone._training.workers._PATIENCE", 1)
+    monkeypatch.setattr("oddone._api.cluster._PATIENCE", 1)
+    oddone.register("stuck", Stuck, kind="boundary")
+    oddone.fit(
+        animals(), {"boundary": {"use": "stuck", "marker": str(Path("busy").resolve())}}
+    ).save("m")
+    dask, quiet = [sys.executable, "-m", "dask"], {"stderr": subprocess.DEVNULL}
+    shared = ["--scheduler-file", "address.json", "--host", "127.0.0.1", "--no-dashboard"]
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    processes = {
+        "scheduler": subprocess.Popen(
+            [*dask, "scheduler", "--port", "0", *shared, "--dashboard-address", "127.0.0.1:0"],
+            **quiet,
+        ),
+        "worker": subprocess.Popen(
+            [*dask, "worker", "--no-nanny", "--nthreads", "1", *shared], **quiet
+        ),
+    }
+
+    def kill_when_busy():
+        while not Path("busy").exists() and processes[lost].poll() is None:
+            time.sleep(0.05)
+        processes[lost].kill()
+
+    try:
+        with distributed.Client(scheduler_file="address.json", set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=60)
+            address = client.scheduler.address
+        threading.Thread(target=kill_when_busy).start()
+        said = oddone_cli("score", "m", "parts", "-o", "out", "--scheduler", address, status=1)
+    finally:
+        for process in processes.values():
+            process.kill()
+            process.wait()
+    assert words in said.stderr
+    assert not Path("out").exists()

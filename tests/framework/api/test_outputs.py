@@ -18,12 +18,12 @@ def files(folder):
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left")])
 def test_an_interrupt_or_a_full_disk_leaves_the_earlier_output(files, monkeypatch, fault):
-    def halfway(file, **_):
+    def halfway(file, _):
         file.write("row,")
         raise fault
 
     before = files()
-    monkeypatch.setattr("csv.writer", halfway)
+    monkeypatch.setattr("oddone._files.scores_file._csv_writer", halfway)
     oddone_cli("score", "m.oddone", "in.csv", "-o", "out.csv", "--report", "new/r.html", status=1)
     assert files() == before
 

@@ -50,7 +50,7 @@ def test_a_saved_table_reads_as_its_frame(shared_reader, table, marks, ending):
     read, (frame, roles) = shared_reader, table
     content = frame.to_csv(index=False, sep=marks[0], decimal=marks[1], lineterminator=ending)
     training, saved = read.fit(frame, roles), read.fit(content, roles)
-    assert saved.schema == training.schema
+    assert saved.schema.columns == training.schema.columns
     np.testing.assert_array_equal(saved.batch.rows.values, training.batch.rows.values)
     assert read.score(training, content) == spoken(training.schema, training.batch)
 

@@ -228,11 +228,11 @@ def test_a_row_cut_loose_is_explained_as_it_was_in_its_batch(tmp_path, baskets):
     assert {("", "z"), ("kind", "plum")} & {(part.name, part.text) for part in rows[-1].parts}
 
 
-def test_plotting_is_loaded_only_to_write_and_pyplot_never():
+def test_plotting_is_loaded_only_for_an_evaluation_and_pyplot_never():
     script = (
         "import sys, oddone._reports.report\n"
         "assert not {'matplotlib', 'jinja2'} & set(sys.modules)\n"
-        "import oddone._reports.histogram\n"
+        "import oddone._reports.evaluation\n"
         "assert 'matplotlib' in sys.modules and 'matplotlib.pyplot' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

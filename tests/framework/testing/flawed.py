@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from oddone.contracts import FloatArray, InputError, Labels, Pattern, Threshold, option
 
-_calls = itertools.count()
+_calls = itertools.cycle(range(997))
 
 
 @frozen
@@ -64,6 +64,8 @@ class Code(Record):
             bits *= data.weights
         if self.flaw == "no code for empty rows":
             bits[np.diff(data.indptr) == 0] = np.inf
+        if self.flaw == "centres a table's batch" and data.columns.max() >= 0:
+            bits -= bits.mean()
         return self.spoil(bits, data.weights)
 
     def patterns(self):
@@ -88,6 +90,9 @@ class Compressor(Flawed):
 
     def fit(self, data, context) -> Code:
         self.meet(len(data) == 1)
+        baskets = data.columns.max() < 0
+        if self.flaw == "refuses everything" or (self.flaw == "refuses baskets" and baskets):
+            raise InputError("No data of this sort.")
         noise = self.noise(context, data.weights)
         if self.flaw == "ignores weights":
             data = attrs.evolve(data, weights=np.ones(len(data)))

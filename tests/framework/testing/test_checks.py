@@ -2,10 +2,11 @@ import subprocess
 import sys
 
 import attrs
+import numpy as np
 import pytest
 
 from framework.testing.flawed import COMPONENTS, Compressor
-from oddone.contracts import option
+from oddone.contracts import Features, FloatArray, Table, Transactions, option
 from oddone.testing import checks
 
 # Each flaw, the check that must catch it, and words from its message.
@@ -31,7 +32,10 @@ FLAWS = {
         *ANY_KIND,
         *ANY_DETECTOR,
         ("another record", "record_survives_saving", "annotated with Code but returned Record"),
-        ("unseen is free", "tables_are_coded", "unseen value"),
+        ("unseen is free", "unseen_items_are_not_free_on_coded_tables", "never showed"),
+        ("centres a table's batch", "scores_ignore_batch_on_coded_tables", "rows scored with it"),
+        ("ignores weights", "weights_count_as_repeats_on_coded_tables", "weight 5"),
+        ("refuses everything", "result_is_valid", "No data"),
         ("ignores weights", "weights_count_as_repeats", "weight 5"),
         ("rounds weights", "fractional_weights_count", "less weight"),
         ("weighs scored rows", "scores_ignore_weights", "its weight"),
@@ -111,7 +115,7 @@ def named_checks(component, kind):
 
 
 @pytest.mark.parametrize("kind", COMPONENTS)
-@pytest.mark.parametrize("flaw", ["", "refuses awkward data"])
+@pytest.mark.parametrize("flaw", ["", "refuses awkward data", "refuses baskets"])
 def test_a_sound_component_passes(kind, flaw):
     for check in checks(COMPONENTS[kind](flaw), kind=kind):
         check()
@@ -134,8 +138,8 @@ def test_a_bad_class_is_caught(cls, name, words):
 
 @pytest.mark.parametrize("kind", COMPONENTS)
 def test_every_check_is_shown_to_fail(kind):
-    shown = {name for _, name, _ in FLAWS[kind] + BAD_CLASSES}
-    assert shown == set(named_checks(COMPONENTS[kind](), kind))
+    shown = {name.partition("_on_")[0] for _, name, _ in FLAWS[kind] + BAD_CLASSES}
+    assert shown == {name.partition("_on_")[0] for name in named_checks(COMPONENTS[kind](), kind)}
 
 
 def test_a_wrong_call_says_what_to_pass():
@@ -148,3 +152,48 @@ def test_a_wrong_call_says_what_to_pass():
 def test_the_suite_does_not_import_pytest():
     code = "import sys, oddone.testing; sys.exit('pytest' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@attrs.frozen(eq=False)
+class Sized:
+    """A row's size is its distance from the mean or, for sets of items, their rarity."""
+
+    centre: FloatArray
+
+    def bits(self, data):
+        if isinstance(data, Transactions):
+            return data.total(self.centre)
+        return np.linalg.norm(data.values - self.centre, axis=1)
+
+    distances = bits
+
+
+@attrs.frozen
+class EitherView:
+    """Serves as a compressor or a boundary."""
+
+    def fit(self, data: Features | Transactions, *more) -> Sized:
+        if isinstance(data, Transactions):
+            return Sized(-np.log2((data.supports() + 0.5) / (data.supports().sum() + 1)))
+        return Sized(
+            np.average(data.values, axis=0, weights=more[0].normality if more[1:] else None)
+        )
+
+
+@attrs.frozen
+class OnTables:
+    """Believes the labels."""
+
+    def fit(self, table: Table, labels, context):
+        assert table["price"].role == "number"
+        return labels
+
+
+@pytest.mark.parametrize("kind", ["compressor", "boundary"])
+def test_each_view_that_a_component_takes_is_tried(kind):
+    found = named_checks(EitherView(), kind)
+    assert {"scores_ignore_batch" + on for on in ("", "_on_baskets", "_on_coded_tables")} < set(
+        found
+    )
+    for check in [*found.values(), *checks(OnTables(), kind="membership")]:
+        check()

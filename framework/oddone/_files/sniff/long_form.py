@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from oddone._files.options import Format
-from oddone._files.source import Request
+from oddone._files.source import Grid, Request
 from oddone._files.spelling import Names, key
 from oddone.contracts import InputError
 
@@ -51,6 +51,20 @@ def long_form(names: Sequence[str], request: Request) -> LongForm | None:
         return likely
     spare = Names(names).count_found([str(options.label), str(options.time), *options.ignore])
     return likely if len(names) - spare * (likely.format == "sequences") == 2 else None
+
+
+def form_of(grid: Grid) -> LongForm | None:
+    """As `long_form`; or else a column of lists, if all that is beside it may be an id."""
+    request, options = grid.request, grid.request.options
+    if (
+        (form := long_form(grid.names, request))
+        or len(grid.lists) != 1
+        or request.format == "table"
+    ):
+        return form
+    spare = Names(grid.names).count_found([str(options.label), *options.ignore])
+    alone = request.format or len(grid.names) - spare <= 2
+    return LongForm(request.format or "baskets", None, grid.names[grid.lists[0]]) if alone else None
 
 
 def likely_long_form(names: Sequence[str], request: Request) -> LongForm | None:

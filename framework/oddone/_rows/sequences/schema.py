@@ -65,7 +65,10 @@ class SequenceSchema:
         if isinstance(time, str) and gathered.starts is None:
             request.context.note("data.time is used only for sequences in long form.")
         rows, events = learn_words(gathered.lists, _NOUNS, isinstance(source, Grid))
-        batch, ids = _batch(rows), "" if columns else "".join(rows.identifiers.columns[:1])
+        batch, ids = (
+            _batch(rows),
+            "" if isinstance(source, Grid) else "".join(rows.identifiers.columns),
+        )
         return Training(
             cls(events, columns, ids),
             batch,

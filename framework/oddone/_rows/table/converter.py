@@ -86,6 +86,7 @@ class Converter:
         if ready.any():
             block = chunk.iloc[:, np.compress(ready, self._places)].to_numpy(float, na_value=np.nan)
             values[:, ready] = block
+        self._note_fractions(chunk)
         rest = {int(j): chunk[self._places[j]] for j in np.flatnonzero(~ready)}
         texts = [
             (self._columns[j], cells) for j, cells in rest.items() if cells.dtype.kind in "OSU"
@@ -96,6 +97,19 @@ class Converter:
         for j, cells in rest.items():
             values[:, j], words[:, j] = self._column(j, cells, spellings)
         return self.finish(values, words, spellings)
+
+    def _note_fractions(self, chunk: pd.DataFrame) -> None:
+        """A frame, or a workbook whose formats cannot be read, holds 22% as 0.22."""
+        for column, place in zip(self._columns, self._places, strict=True):
+            if column.unit != "%":
+                continue
+            bare = pd.to_numeric(chunk[place].dropna()[:100], "coerce")
+            if (bare.abs() <= 1).all() and bare.any():
+                self._table.request.context.note(
+                    f"The model has percentages in {quoted(column.name)}, but "
+                    f"{self._table.request.name} has bare fractions there. 0.22 is read as 0.22%; "
+                    "write 22 or 22% if that is meant."
+                )
 
     def cell(self, j: int, value: Any, spellings: dict[str, int]) -> tuple[float, int]:
         """One cell's value and word. The usual kinds of cell need no pandas."""

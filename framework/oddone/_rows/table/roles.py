@@ -34,6 +34,13 @@ def infer_columns(
     table: Grid, frame: pd.DataFrame, given: Mapping[int, Role]
 ) -> tuple[Column, ...]:
     """Describe each column, with the role that it is given or else the one that it suggests."""
+    nested = [p for p in range(len(table.names)) if p not in given and _is_nested(frame[p])]
+    for place in nested:
+        table.request.context.note(
+            f"Column {quoted(table.names[place])} holds lists or records, so it is left out of the "
+            "model. To judge what is in them, spread it over columns of their own."
+        )
+    given = {**given, **dict.fromkeys(nested, "ignored")}
     known = {**table.declared, **given}
     parts = {
         name: Survey(table, frame[place])
@@ -67,6 +74,11 @@ def infer_columns(
             f"{keep} keeps it in."
         )
     return tuple(columns)
+
+
+def _is_nested(cells: "pd.Series[Any]") -> bool:
+    sample = cells.dropna()[:100] if cells.dtype == object else ()
+    return 2 * sum(isinstance(cell, dict | list | np.ndarray) for cell in sample) > len(sample)
 
 
 def _nothing_left(table: Grid, left_out: Sequence[int], numeric: Mapping[int, bool]) -> InputError:

@@ -1,4 +1,4 @@
-"""The checks of boundary learners."""
+"""The checks of detectors that take `Features`."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from oddone.testing._labelled import LabelledSuite
 from oddone.testing._suite import require
 
 
-class BoundarySuite(DetectorSuite, LabelledSuite):
+class FeatureSuite(DetectorSuite, LabelledSuite):
     def sample(self) -> tuple[Features, Labels]:
         return samples.labelled()
 

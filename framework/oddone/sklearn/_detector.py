@@ -16,8 +16,6 @@ from oddone._recipes import defaults
 from oddone._recipes.plan import RecipeSource
 from oddone.contracts import FloatArray, IntArray
 
-__all__ = ["OddOneDetector"]
-
 
 class OddOneDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     """Learns normal rows by a recipe, and predicts 1 for a normal row and -1 for an anomaly.
@@ -33,7 +31,8 @@ class OddOneDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     recipe : name, path, mapping or Recipe, default="auto"
     settings : mapping, default=None
-        Changes to the recipe, such as `{"threshold.rate": 0.05}`.
+        Changes to the recipe, such as `{"threshold.rate": 0.05}`. A search reaches one of them as
+        `settings__threshold.rate`.
     random_state : int, RandomState or None, default=0
     n_jobs : int, default=None
         The threads to use. None is one, and -1 is all.
@@ -58,6 +57,16 @@ class OddOneDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.settings = settings
         self.random_state = random_state
         self.n_jobs = n_jobs
+
+    def set_params(self, **params: Any) -> Self:
+        """As everywhere in scikit-learn. One setting is reached as `settings__boundary.k`."""
+        own = {name: params.pop(name) for name in list(params) if name.startswith("settings__")}
+        super().set_params(**params)
+        for name, value in own.items():
+            key = name.removeprefix("settings__")
+            key = key if "." in key else key.replace("__", ".")
+            self.settings = {**(self.settings or {}), key: value}
+        return self
 
     def fit(self, X: Any, y: object = None, *, labels: ArrayLike | None = None) -> Self:
         """Fit on rows that are normal, but for those that `labels` marks True. `y` is ignored."""

@@ -1,0 +1,121 @@
+"""The command line among the things that go wrong around it."""
+
+import bz2
+import gzip
+import lzma
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import oddone
+from samples import animals, oddone_cli, refusal
+
+
+@pytest.fixture(autouse=True)
+def files(folder):
+    oddone.fit(animals(), "nndd", out="m")
+    animals(4, 1).assign(farm="Łódź").to_csv("in.csv", index=False)
+
+
+def run(line, stdout=subprocess.PIPE, **environment):
+    command = [sys.executable, "-m", "oddone", *line.split()]
+    return subprocess.run(
+        command, stdout=stdout, stderr=subprocess.PIPE, env=os.environ | environment
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("score m in.csv", "Łódź"),
+        ("score m in.csv -o a.csv", "u0141"),
+        ("explain m in.csv", "u0141"),
+    ],
+)
+def test_scores_are_utf8_and_no_terminal_crashes_on_a_letter(line, word):
+    done = run(line, PYTHONIOENCODING="cp1252")
+    assert done.returncode == 0
+    assert word.encode() in done.stdout
+
+
+@pytest.mark.parametrize(("mode", "kept"), [("ab", b"earlier\n"), ("wb", b"")])
+def test_standard_output_as_a_path_is_written_where_it_stands(mode, kept):
+    Path("log.txt").write_text("earlier\n")
+    with Path("log.txt").open(mode) as log:
+        assert run("score m in.csv -o /dev/stdout", log).returncode == 0
+    assert Path("log.txt").read_bytes().startswith(kept + b"row,score")
+    assert b"Flagged" in Path("log.txt").read_bytes()
+
+
+@pytest.mark.parametrize(("suffix", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_packed_output_is_packed_under_its_own_name(suffix, packer):
+    oddone_cli("score", "m", "in.csv", "-o", f"z.tsv.{suffix}", "--flagged", f"f.csv.{suffix}")
+    content = Path(f"z.tsv.{suffix}").read_bytes()
+    assert packer.decompress(content).startswith(b"row\tscore")
+    assert suffix != "gz" or content[10:].startswith(b"z.tsv\0")
+
+
+@pytest.mark.parametrize("name", ["z.csv.zip", "z.csv.zst", "z.parquet.gz"])
+def test_a_packing_that_is_not_written_is_refused(name):
+    assert Path(name).suffix in refusal("score", "m", "in.csv", "-o", name)
+
+
+def test_a_failed_rename_says_which_output_changed(monkeypatch):
+    def replace(draft, target, own=Path.replace):
+        if target.name == "r.html":
+            raise PermissionError(1, "Operation not permitted")
+        own(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    said = oddone_cli("score", "m", "in.csv", "-o", "a.csv", "--report", "r.html", status=1).stderr
+    assert f"Only {Path('a.csv').resolve()} changed" in said
+    assert (
+        "No output file changed"
+        in oddone_cli("score", "m", "in.csv", "--report", "r.html", status=1).stderr
+    )
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_standard_output_does_not_deny_the_files_written():
+    with Path("/dev/full").open("wb") as full:
+        done = run("score m in.csv -o a.csv", full)
+    assert (done.returncode, done.stderr) == (1, b"Error: No space left on device.\n")
+    assert Path("a.csv").exists()
+
+
+def test_a_closed_terminal_leaves_no_draft():
+    before = set(Path().iterdir())
+    command = [sys.executable, "-m", "oddone", "score", "m", "-", "-o", "a.csv"]
+    hearing = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, **hearing) as job:
+        while not list(Path().glob(".*/a.csv")) and job.poll() is None:
+            time.sleep(0.05)
+        job.send_signal(signal.SIGHUP)
+        assert job.wait() == 1
+    assert set(Path().iterdir()) == before
+
+
+def test_too_little_memory_is_a_short_refusal(monkeypatch):
+    def exhausted(*_, **__):
+        raise MemoryError
+
+    monkeypatch.setattr("pandas.read_csv", exhausted)
+    assert "not enough memory" in refusal("fit", "in.csv", "-o", "m2")
+
+
+@pytest.mark.parametrize("recipe", ["auto", "oc3", "slim", "pack", "cuckoo-svdd", "ppm"])
+def test_it_runs_without_the_compiler(recipe):
+    frame = animals(140)
+    frame.to_csv("a.csv", index=False, header=recipe != "ppm")
+    options = f"--recipe {recipe} --set calibrate.folds=2"
+    done = run(f"scan a.csv -o slow.csv {options}", NUMBA_DISABLE_JIT="1")
+    assert (done.returncode, b"Warning" in done.stderr) == (0, False), done.stderr.decode()
+    oddone_cli("scan", "a.csv", "-o", "fast.csv", *options.split())
+    slow, fast = (pd.read_csv(name)["score"].tolist() for name in ("slow.csv", "fast.csv"))
+    assert slow == pytest.approx(fast, abs=1e-6)
