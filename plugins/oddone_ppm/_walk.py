@@ -49,7 +49,7 @@ def walk(
         for at in range(first, stop + 1):
             symbol, bits, found = events[at] if at < stop else symbols - 1, 0.0, -1
             while found < 0 and context >= 0:
-                pair = np.int64(context) * symbols + symbol
+                pair = int(context) * symbols + int(symbol)
                 slot = _home(pair, len(slots))
                 while slots[slot] >= 0 and pairs[slots[slot]] != pair:
                     slot = (slot + 1) & (len(slots) - 1)
