@@ -102,7 +102,7 @@ def test_slim_does_not_depend_on_when_its_heap_is_cleared(seed, monkeypatch):
     assert itemsets(Slim().fit(attrs.evolve(data, n_items=900), Context())) == itemsets(usual)
 
     def always_cleared(heap, queue, entries):
-        return with_room(heap[: queue[0]["size"]], queue, entries)
+        return with_room(heap[: queue[0].joins], queue, entries)
 
     monkeypatch.setattr(_slim, "WORK_PER_CALL", 10_000)
     monkeypatch.setattr(_slim, "with_room", always_cleared)
