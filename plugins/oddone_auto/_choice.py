@@ -18,6 +18,7 @@ _FOREST_CELLS = 1_000_000
 _RANKED = {"encode": {"scale": "rank"}}
 # Beyond this many columns `cells` would take most of the time, and try few contexts for each.
 _CELLS_COLUMNS = 200
+# A cheap `local-gaussian`, for where it only breaks ties.
 _SMALL_PATCHES = {"k": 5, "max_rows": 500}
 
 
@@ -79,7 +80,7 @@ def _for_categories(profile: Profile) -> list[Table]:
 
 
 def _with_cells(profile: Profile, detectors: list[Table]) -> list[Table]:
-    """The others keep their places, so that a setting such as boundary.k always finds them."""
+    """The first detector keeps its place, so that a setting such as boundary.k always finds it."""
     columns = profile.numbers + profile.categories
     if profile.baskets or not profile.categories or columns > _CELLS_COLUMNS:
         return detectors
@@ -87,7 +88,7 @@ def _with_cells(profile: Profile, detectors: list[Table]) -> list[Table]:
     visible = profile.features - profile.numbers
     if profile.items > (visible if profile.dirty else 2 * visible):
         if profile.numbers <= 2 * profile.categories:
-            # One small one is kept, to order the rows that `cells` finds equally ordinary.
+            # One cheap detector is kept, to order the rows that `cells` finds equally ordinary.
             small = _SMALL_PATCHES if detectors[0]["use"] == "local-gaussian" else {}
             return [detectors[0] | small | {"weight": 0.02}, {"use": "cells", "weight": 0.98}]
         # They are better at links among many numbers, though.

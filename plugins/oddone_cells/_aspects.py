@@ -107,8 +107,12 @@ class Aspect:
         return pick(self.points, np.where(is_point, readings, UNKNOWN), np.nan)
 
     def line(self, column: TableColumn) -> FloatArray:
-        """What is read of each cell. A blank or an infinity stays as it is."""
-        values, derived = column.values, np.zeros(1)
+        """For each cell, the number from which `read` makes its reading.
+
+        That is the cell itself, its weekday or hour, or a checksum of its form of spelling. A blank
+        or an infinity stays as it is.
+        """
+        values = column.values
         if self.binned or self.kind == "value":
             return values
         filled = np.isfinite(values)
@@ -117,13 +121,13 @@ class Aspect:
             if len(values) == 1 and filled[0]:
                 return np.array([_checksum(self.kind, column.categories[int(values[0])])], float)
             places = np.where(filled, values, -1).astype(np.intp)
-            held, sums = (
-                np.flatnonzero(np.bincount(places[filled])),
-                np.zeros(len(column.categories) + 1),
-            )
+            held = np.flatnonzero(np.bincount(places[filled]))
+            sums = np.zeros(len(column.categories) + 1)
             sums[held] = [_checksum(self.kind, column.categories[place]) for place in held.tolist()]
             derived = sums[places]
-        elif self.kind != "presence":
+        elif self.kind == "presence":
+            derived = np.zeros(len(values))
+        else:
             derived = column.weekdays() if self.kind == "weekday" else np.floor(column.hours())
         return np.where(filled, derived, values)
 

@@ -114,9 +114,10 @@ class CellCode:
         savings = np.empty((self._bounds[-1], len(table)))
         symbol_savings(symbols, steps, given, slots, floats, own, contexts, savings)
         number_savings(numbers, steps, given, slots, floats, values, contexts, savings)
-        for code, lines in self._by_column(savings) if self._sided else ():
-            if code.side != "both":
-                code.excuse(values[code.place], list(contexts), lines)
+        if self._sided:
+            for code, lines in self._by_column(savings):
+                if code.side != "both":
+                    code.excuse(values[code.place], list(contexts), lines)
         return savings
 
     def _by_column(self, savings: FloatArray) -> Iterator[tuple[ColumnCode, FloatArray]]:
@@ -173,10 +174,8 @@ class CellCode:
         for code, savings in self._by_column(self._savings(table, symbols, symbols)):
             column, at = table.columns[code.place], code.place
             if column.role == "category" and len(table):
-                suspect = self.cut.judge(
-                    code, column, self.aspects, symbols, list(symbols), savings
-                ).suspect
-                raised[suspect, at] = np.maximum(plain[suspect, at], self.suspect)
+                found = self.cut.judge(code, column, self.aspects, symbols, list(symbols), savings)
+                raised[found.suspect, at] = np.maximum(plain[found.suspect, at], self.suspect)
         return raised
 
     def _accused(self, oddness: FloatArray) -> IntArray:
@@ -216,6 +215,7 @@ class CellCode:
 
 
 def _row_bits(oddness: FloatArray) -> FloatArray:
+    """log2(1 + the sum of 2^oddness). The largest term is factored out, so that none overflows."""
     top = oddness.max(axis=1, initial=0)
     return np.asarray(top + np.log2(np.exp2(oddness - top[:, None]).sum(axis=1) + np.exp2(-top)))
 

@@ -13,6 +13,7 @@ import numpy as np
 from oddone.contracts import FloatArray, IntArray
 from oddone.jit import compiled
 
+# `_log_sum` ends a product once it passes this or its inverse, well before a float's limits.
 _SMALL = 1e-150
 
 

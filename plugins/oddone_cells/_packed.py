@@ -1,6 +1,7 @@
 """A code laid out in a few flat arrays, so that one compiled call can judge whole rows."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,13 +20,17 @@ def _record(whole: str, real: str) -> np.dtype[Any]:
     )
 
 
-# A field that ends in `_at` is where something starts in `Packed.floats`, and one that ends in
-# `_to` where the range of the field before it stops. The others are named as in the records.
+# A field that ends in `_at` is where something starts in `Packed.floats`. One that ends in `_to`
+# stops the range that the field before it starts: `known`, `keys` and `pairs` in `Packed.slots`,
+# and `steps` and `given` in the arrays of those names. `line` is a code's line of the savings.
+# The other fields are copied from the aspect, step or code.
 _ASPECT = _record("binned edges_at edges_to points_at points_to known known_to", "")
 _STEP = _record(
     "given given_to keys keys_to pairs pairs_to size data_at", "mean_prior spread_prior"
 )
-_SYMBOLS = _record("line aspect steps steps_to shares_at", "novelty swapped invented known spared")
+_SYMBOLS = _record(
+    "line aspect steps steps_to shares_at", "novelty swapped invented any_known spared"
+)
 _NUMBER = _record(
     "line place steps steps_to spikes_at spikes_to",
     "knee centre spread reach floor scale freedom jumps jump error_width",
@@ -37,7 +42,8 @@ class Packed(NamedTuple):
     symbols: NDArray[Any]
     numbers: NDArray[Any]
     steps: NDArray[Any]
-    """A step's data is a line for each context and, for symbols, then the chance of each pair."""
+    """At a step's `data_at` in `floats` lie, for symbols, each context's weight and then each
+    pair's chance; for numbers, each context's three moments and two stretches."""
     given: IntArray
     slots: IntArray
     """The hash tables of all aspects and steps, end to end. See `hash_table`."""
@@ -45,14 +51,12 @@ class Packed(NamedTuple):
 
     @classmethod
     def of(cls, aspects: Sequence[Aspect], columns: Sequence[ColumnCode]) -> Self:
-        packer, symbols, numbers = _Packer(), list[tuple[float, ...]](), list[tuple[float, ...]]()
+        packer, lines, symbols, numbers = _Packer(), count(), [], []
         for column in columns:
             for code in column.codes:
-                symbols.append((len(symbols) + len(numbers), *packer.symbols(code)))
+                symbols.append((next(lines), *packer.symbols(code)))
             if column.number:
-                numbers.append(
-                    (len(symbols) + len(numbers), column.place, *packer.number(column.number))
-                )
+                numbers.append((next(lines), column.place, *packer.number(column.number)))
         return cls(
             np.array(list(map(packer.aspect, aspects)), _ASPECT),
             np.array(symbols, _SYMBOLS),
@@ -81,6 +85,8 @@ class _Pool:
 
 
 class _Packer:
+    """Gives the fields of each record, and gathers the arrays that they point into."""
+
     def __init__(self) -> None:
         self.steps: list[tuple[float, ...]] = []
         self.given, self.floats = _Pool(np.empty(0, np.int64)), _Pool(np.empty(0))
@@ -113,18 +119,11 @@ class _Packer:
         )
 
     def number(self, code: NumberCode) -> tuple[float, ...]:
-        ruler, tails = code.ruler, (code.freedom, code.jumps, code.jump, code.error_width)
+        ruler = code.ruler
         ranges = *self._steps(code.steps), *self.floats.add(ruler.spikes)
-        return (
-            *ranges,
-            ruler.knee,
-            ruler.centre,
-            ruler.spread,
-            ruler.reach,
-            code.floor,
-            code.scale,
-            *tails,
-        )
+        positions = ruler.knee, ruler.centre, ruler.spread, ruler.reach
+        tails = code.floor, code.scale, code.freedom, code.jumps, code.jump, code.error_width
+        return *ranges, *positions, *tails
 
     def _steps(self, steps: Sequence[SymbolStep | NumberStep]) -> tuple[int, int]:
         for step in steps:

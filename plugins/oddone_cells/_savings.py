@@ -14,6 +14,8 @@ from oddone.jit import compiled
 from oddone_cells._arrays import BLANK, HALF_SLACK, HASH_FACTOR, STRAY, UNKNOWN
 
 _TINY, _HUGE = float(np.finfo(float).tiny), 1e300
+# A number's step holds three moments and two stretches for each context.
+_PER_CONTEXT = 5
 
 
 @compiled
@@ -33,9 +35,8 @@ def _point(points: FloatArray, start: int, stop: int, value: float) -> int:
     at = min(start + _count_below(points, start, stop, value), stop - 1)
     if at > start and value <= points[at - 1] / 2 + points[at] / 2:
         at -= 1
-    return (
-        at - start if abs(value / 2 - points[at] / 2) <= HALF_SLACK * abs(points[at]) else UNKNOWN
-    )
+    same = abs(value / 2 - points[at] / 2) <= HALF_SLACK * abs(points[at])
+    return at - start if same else UNKNOWN
 
 
 @compiled
@@ -49,17 +50,15 @@ def read(values: FloatArray, binned: bool, edges: FloatArray, points: FloatArray
         elif not binned:
             readings[row] = int(value)
         else:
-            point = _point(points, 0, len(points), value)
-            readings[row] = (
-                point
-                if point != UNKNOWN
-                else len(points) + _count_below(edges, 0, len(edges), value)
-            )
+            readings[row] = _point(points, 0, len(points), value)
+            if readings[row] == UNKNOWN:
+                readings[row] = len(points) + _count_below(edges, 0, len(edges), value)
     return readings
 
 
 @compiled
 def _home(key: int, size: int) -> int:
+    """The slot at which the search for a key starts. `size` is a power of two."""
     return (key * HASH_FACTOR >> 32) & (size - 1)
 
 
@@ -149,7 +148,7 @@ def symbol_savings(
         for row in range(rows):
             chance = max(chances[row], _TINY)
             as_error = code["swapped"] * base[row] + (
-                code["invented"] if own[row] == UNKNOWN else code["known"]
+                code["invented"] if own[row] == UNKNOWN else code["any_known"]
             )
             out[code["line"], row] = math.log2(as_error / chance * (1 - code["spared"] * chance))
 
@@ -203,7 +202,7 @@ def number_savings(
             for row in range(rows):
                 if places[row] == UNKNOWN:
                     continue
-                at = step["data_at"] + 5 * places[row]
+                at = step["data_at"] + _PER_CONTEXT * places[row]
                 total, gap, squares = floats[at], floats[at + 1] - means[row], floats[at + 2]
                 doubt = 1 / (total + mean_prior)
                 inside = variances[row] * mean_prior / (mean_prior + 1)
@@ -229,9 +228,7 @@ def combine(net: FloatArray, bounds: IntArray, seconds: FloatArray) -> FloatArra
         for row in range(net.shape[1]):
             highest = second = -np.inf
             for line in range(bounds[column], bounds[column + 1]):
-                highest, second = (
-                    max(highest, net[line, row]),
-                    max(second, min(highest, net[line, row])),
-                )
+                second = max(second, min(highest, net[line, row]))
+                highest = max(highest, net[line, row])
             oddness[column, row] = highest + seconds[column] * max(second, 0)
     return oddness

@@ -119,6 +119,7 @@ class SymbolCode:
 
     @property
     def any_known(self) -> float:
+        """The chance that an error is a given known symbol, drawn evenly from them all."""
         return (1 - self.swapped - self.invented) / len(self.counts)
 
     def saving(self, base: FloatArray, new: BoolArray, chances: FloatArray) -> FloatArray:

@@ -115,8 +115,9 @@ class LocalGaussian:
         scales = _scales(rows)
         metric = local_metric(rows / scales, features.indicators, context) if self.whiten else None
         bits = features.indicators & ((rows == 0) | (rows == 1)).all(axis=0)
-        # Without a number to take the jitter, each tie would go to the earliest row.
-        bits &= (np.ptp(rows, axis=0) > 0)[~bits].any()
+        if not np.ptp(rows, axis=0)[~bits].any():
+            # Bits get no jitter. If nothing else varies, each tie would go to the earliest row.
+            bits[:] = False
         return Patches(rows, scales, self.k, _RIDGE, _LEAST_SQUARE, _JITTER, metric, bits)
 
 

@@ -17,7 +17,8 @@ def off_patch(
     """
     k, width = found.shape[1], rows.shape[1]
     scores, spread = np.empty(len(rows)), np.empty(width)
-    # A line for each feature in which the neighbours differ: their gaps from the mean, then r's.
+    # `spokes` has a line for each feature in which the neighbours differ: their gaps from the mean,
+    # then r's. `system` is [N N' | N r], and once it is solved its last column is w.
     spokes, system = np.empty((width, k + 1)), np.empty((k, k + 1))
     for row in range(len(rows)):
         near = found[row]
@@ -58,7 +59,10 @@ def off_patch(
 
 @compiled
 def _solve(system: FloatArray, penalty: float) -> None:
-    """Turn the last column b of [G | b] into (G + penalty I)^-1 b. G is positive: no pivoting."""
+    """Turn the last column b of [G | b] into (G + penalty I)^-1 b.
+
+    G is a Gram matrix, so no pivoting is needed, and only its upper triangle is read.
+    """
     k = len(system)
     for i in range(k):
         system[i, i] += penalty

@@ -81,7 +81,7 @@ def best_gain(heap: Array, queue: Array, entries: Array) -> float:
 
 
 def with_room(heap: Array, queue: Array, entries: Array) -> Array:
-    """The heap or, when it is nearly full, a larger one without the superseded joins."""
+    """The heap or, when it is nearly full, a roomier one with the best joins not superseded."""
     size = queue[0].joins
     if size + len(entries) <= len(heap):
         return heap

@@ -12,19 +12,21 @@ class Tally(NamedTuple):
     """The distinct normal values of each feature in turn, ascending."""
 
     starts: IntArray
+    """Where each feature's values start, and where the last one's end."""
     values: FloatArray
     before: IntArray
     """For each value and one more, how many normal values come before it, repeats included."""
     memo: FloatArray
-    """The rarity of each value, or NaN until it is asked for. Threads would write the same."""
+    """Each value's rarity, or NaN until `rarities` needs it.
+
+    Threads that race write the same number, so there is no lock. One tally serves one `copies`.
+    """
 
     @classmethod
     def of(cls, ascending: FloatArray) -> "Tally":
         new = np.diff(ascending, axis=1, prepend=-np.inf) > 0
-        starts, before = (
-            np.append(0, new.sum(axis=1).cumsum()),
-            np.append(np.flatnonzero(new), new.size),
-        )
+        starts = np.append(0, new.sum(axis=1).cumsum())
+        before = np.append(np.flatnonzero(new), new.size)
         return cls(starts, ascending[new], before, np.full(starts[-1], np.nan))
 
 
@@ -68,9 +70,8 @@ def rarities(
                 low = _first_from(values, first, at, value - width)
                 high = _first_from(values, at, stop, np.nextafter(value + width, np.inf))
                 product *= before[high] - before[low] - copies + 0.5
-            gap = min(
-                abs(value - values[max(at - 1, first)]), abs(value - values[min(at, stop - 1)])
-            )
+            below, above = values[max(at - 1, first)], values[min(at, stop - 1)]
+            gap = min(abs(value - below), abs(value - above))
             out[feature, row] = per_gap * gap * gap - np.log(product) / len(widths)
             if known:
                 memo[at] = out[feature, row]

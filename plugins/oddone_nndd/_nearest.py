@@ -8,7 +8,10 @@ from oddone.jit import compiled
 
 @compiled
 def mean_nearest(rows: FloatArray, points: FloatArray, bounds: IntArray) -> FloatArray:
-    """`points` has a line for each feature, and `bounds` cuts its columns into the samples."""
+    """Each row's distance to the nearest point of a sample, averaged over the samples.
+
+    `points` has a line for each feature, and `bounds` cuts its columns into the samples.
+    """
     scores, squares = np.zeros(len(rows)), np.empty(points.shape[1])
     for row in range(len(rows)):
         squares.fill(0.0)

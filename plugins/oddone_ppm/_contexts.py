@@ -13,8 +13,10 @@ Score: TypeAlias = Literal["total", "mean", "costliest"]
 
 @frozen(eq=False)
 class Contexts:
+    """`shorter` and `escapes` go by context, and `lengths` and `targets` by entry of `pairs`."""
+
     symbols: int
-    """The events, and last the end."""
+    """How many symbols there are: the events, and last one for the end of a sequence."""
     start: int
     """The context of a sequence's first event."""
     shorter: IntArray
@@ -22,11 +24,11 @@ class Contexts:
     escapes: FloatArray
     """The bits of falling back on that, for a symbol that never followed the context."""
     pairs: IntArray
-    """Each context, times `symbols`, plus each symbol that followed it."""
+    """`context * symbols + symbol`, for each symbol that followed a context in training."""
     lengths: FloatArray
-    """That symbol's bits there."""
+    """The bits of that symbol in that context."""
     targets: IntArray
-    """The context that it leads to."""
+    """The context of the symbol after it."""
     score: Score
 
     def __attrs_post_init__(self) -> None:

@@ -34,11 +34,14 @@ class Ppm:
         # Each symbol's context so far, and its chance there. Context 0 is the empty one.
         states, chances = np.zeros(len(symbols), np.int64), np.full(len(symbols), 1 / size)
         shorter, escapes, keys, bits, targets = [np.array([-1])], [], [], [], []
+        # Each round counts the contexts of one order, which are numbered from `first`. `growing`
+        # lists the symbols whose context is that long.
         growing, first = np.arange(len(symbols)), 0
         for order in range(self.order + 1):
             pairs, where, which = np.unique(
                 states[growing] * size + symbols[growing], return_index=True, return_inverse=True
             )
+            # In the formula above: `counts` is n(c, s), `totals` is n(c), and `kinds` is t(c).
             counts, own = np.bincount(which, weights[growing]), pairs // size - first
             totals, kinds = np.bincount(own, counts), np.bincount(own)
             found = (counts + kinds[own] * chances[growing[where]]) / (totals + kinds)[own]
@@ -46,6 +49,7 @@ class Ppm:
             escapes.append(np.log2(1 + totals / kinds))
             keys.append(pairs)
             bits.append(-np.log2(found))
+            # A pair leads to the context of the symbol after any one of its occurrences.
             following = (growing[where] + 1) % len(symbols)
             if order < self.order:
                 # A context grows by the symbol before it, unless it reaches the start already.

@@ -38,16 +38,14 @@ def walk(
     targets: IntArray,
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The bits of each event, of each row, and of each row's costliest symbol."""
-    shares, totals, costliest = (
-        np.zeros(len(events)),
-        np.zeros(len(indptr) - 1),
-        np.zeros(len(indptr) - 1),
-    )
-    for row in range(len(totals)):
+    rows = len(indptr) - 1
+    shares, totals, costliest = np.zeros(len(events)), np.zeros(rows), np.zeros(rows)
+    for row in range(rows):
         context, first, stop = start, indptr[row], indptr[row + 1]
         total = most = 0.0
         for at in range(first, stop + 1):
             symbol, bits, found = events[at] if at < stop else symbols - 1, 0.0, -1
+            # Escape to ever shorter contexts, until the symbol has followed one in training.
             while found < 0 and context >= 0:
                 pair = int(context) * symbols + int(symbol)
                 slot = _home(pair, len(slots))

@@ -61,7 +61,11 @@ def first_gap(ascending: FloatArray, expected: float) -> float:
 
 
 def beyond_levels(scores: FloatArray) -> float:
-    """Where scores come in a few levels, the next level is no gap: it must be thrice as high."""
+    """The lowest cut for scores that take only a few distinct values; minus infinity for others.
+
+    The step from one such level to the next would pass for a gap. So a flagged score must lie three
+    times as far above the median as a high quantile does.
+    """
     if len(np.unique(scores)) * _ROWS_TO_A_LEVEL > len(scores):
         return -math.inf
     median, high = np.quantile(scores, [0.5, 1 - _TAILS[1]])

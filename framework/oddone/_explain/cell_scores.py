@@ -45,7 +45,7 @@ def _savings(verdicts: Verdicts) -> FloatArray:
     size = max(1, _COPIED_CELLS // len(model.schema.part_names) ** 2)
     for start in range(0, len(rows), size):
         some = rows.take(np.arange(start, min(start + size, len(rows))))
-        edits = cast(Edits, model.guide.replacements(some))
+        edits = cast(Edits, model.guide.replacements(some))  # A table's guide always has them.
         saved.append(verdicts.scores[start + edits.row] - model.blend.score(some.edited(edits)))
     return np.maximum(np.concatenate(saved), 0)
 

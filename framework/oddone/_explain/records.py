@@ -13,9 +13,9 @@ Certainty: TypeAlias = Literal["normal", "recording error", "borderline", "true 
 
 _CERTAINTY_WORDS = {
     "normal": "The row passes as it is.",
-    "recording error": "One {} makes it odd: a slip in recording, or a real extreme.",
+    "recording error": "One {part} makes it odd: a slip in recording, or a real extreme.",
     "borderline": "A borderline case, barely over the threshold.",
-    "true anomaly": "More than one {} is odd: likely a true anomaly.",
+    "true anomaly": "More than one {part} is odd: likely a true anomaly.",
 }
 _BAR = 24
 
@@ -96,7 +96,7 @@ class Explanation:
         if not self.repair.changes:
             return certainty
         changes = "; ".join(map(str, self.repair.changes))
-        certainty = certainty.format(self.repair.changes[0].noun)
+        certainty = certainty.format(part=self.repair.changes[0].noun)
         verb = "change " if self.repair.changes[0].column is not None else ""
         return f"To pass, {verb}{changes} (score {self.repair.score:.4g}). {certainty}"
 

@@ -68,9 +68,8 @@ class Axis:
     def ticks(self, most: int) -> dict[float, str]:
         """Round scores, by their places, far enough apart for about `most` labels."""
         rough = (self.high - self.low) / most
-        step = next(
-            s for m in (1, 2, 5, 10) if (s := m * 10.0 ** math.floor(math.log10(rough))) >= rough
-        )
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
         even = step * np.arange(math.floor(self.low / step), math.ceil(self.high / step) + 1.0)
         digits = 2 + math.ceil(math.log10(np.abs(even).max() / step))
         farthest = math.floor(math.log10(np.abs(self.edges).max()))

@@ -19,6 +19,8 @@ _LEAST_BAR = 0.045
 # Fewer rows than this have no shape that is worth stretching the axis for.
 _MANY = 30
 _BINS = 80
+# Below this share of its peak, the landscape's curve cannot be told from the axis.
+_LEAST_CURVE = 0.004
 
 
 @frozen(eq=False)
@@ -52,7 +54,7 @@ class Panel:
         places, edges = np.linspace(0.5, axis.bins - 0.5, 4 * axis.bins), np.arange(axis.bins + 1)
         left, right = (below(np.interp(places + half, edges, axis.edges)) for half in (-0.5, 0.5))
         heights = (right - left) / ((right - left).max() or 1.0)
-        return [(x, y) for x, y in zip(places, heights, strict=True) if y > 0.004]
+        return [(x, y) for x, y in zip(places, heights, strict=True) if y > _LEAST_CURVE]
 
 
 @frozen(eq=False)

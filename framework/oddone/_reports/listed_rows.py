@@ -56,10 +56,8 @@ class ListedRow:
             row, score, p_value, anomaly = line
             alone = verdicts.alone(place)
             faults = _faults(alone, finding.edits)
-            parts, ids = (
-                _parts(alone, cells, faults, finding.edits),
-                tuple(text for _, text in names),
-            )
+            parts = _parts(alone, cells, faults, finding.edits)
+            ids = tuple(text for _, text in names)
             listed.append(
                 cls(row, ids, score, p_value, anomaly, finding.reason, faults, parts, alone)
             )

@@ -53,10 +53,8 @@ class Report:
         self._scored = self._scored.plus(verdicts.scores, flags)
         self._identifiers = list(table.columns[1:-4])
         original, lengths = verdicts.batch.original, verdicts.batch.rows.lengths()
-        width = max(
-            1, lengths.sum() // max(len(lengths), 1) if original is None else original.shape[1]
-        )
-        limit = min(LISTED, max(LISTED_CELLS // width, NEAREST))
+        width = lengths.sum() // max(len(lengths), 1) if original is None else original.shape[1]
+        limit = min(LISTED, max(LISTED_CELLS // max(width, 1), NEAREST))
         self._flagged = _oddest(self._flagged, verdicts, table, flags, limit, known)
         if not self._flagged:
             self._nearest = _oddest(self._nearest, verdicts, table, ~flags, NEAREST, known)

@@ -15,6 +15,7 @@ BoolArray: TypeAlias = NDArray[np.bool_]
 
 # One dtype and layout for each field, so that a compiled kernel is compiled once.
 def _require(values: ArrayLike, dtype: type) -> NDArray[Any]:
+    """As `np.require` with the flags C and W, but with less overhead for a single row."""
     array: NDArray[Any] = np.asarray(values, dtype, "C")
     return array if array.flags.writeable else array.copy()
 

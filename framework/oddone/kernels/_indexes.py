@@ -4,13 +4,14 @@ import numpy as np
 
 from oddone.contracts import BoolArray, Features, FloatArray, IntArray
 from oddone.kernels._kd_tree import Tree, pack
-from oddone.kernels._search_loops import Singles, Words, refine, sort_features
+from oddone.kernels._search_loops import Singles, Words, refine, split_features
 
 _TREE_NUMBERS = 64  # With more numeric features a tree seldom prunes enough to repay building it.
 _TRIAL_ROWS = 32  # More would judge the tree better, and make every index slower to build.
 # What products cost for each pair of rows, and for each feature of a pair, in the tree's units.
 _PAIR_WORK, _FEATURE_WORK = 1.5, 0.08
-_ROW_WORK = 60  # For each feature of a row, whatever the points: centring, and measuring the best.
+# What they cost besides for each feature of a row: to centre it, and to remeasure its nearest.
+_ROW_WORK = 60
 _QUERIES, _POINTS = 256, 1024  # A tile of products of this shape stays in the processor's cache.
 _LARGEST = 1e300  # A squared distance that overflows is cut to this, so that distances are finite.
 
@@ -25,26 +26,23 @@ class EuclideanIndex:
         self._numbers = np.flatnonzero(varies & ~points.indicators)
         self._searcher: Tree | _Products
         if len(self._numbers) <= _TREE_NUMBERS:
-            numbers, bits = (
-                points.values.take(self._numbers, axis=1),
-                (points.values > 0.5)[:, self._bits],
-            )
+            numbers = points.values.take(self._numbers, axis=1)
+            bits = (points.values > 0.5)[:, self._bits]
             self._searcher = Tree(numbers, bits, hamming=False)
-            width = varies.sum()
             # How well a tree prunes depends on the data's shape, so try it on a few points.
             few = slice(0, None, 1 + len(numbers) // _TRIAL_ROWS)
             best, found = _no_neighbours_yet(len(numbers[few]), min(len(numbers), 8))
-            work = self._searcher.fill(numbers[few].copy(), pack(bits[few]), best, found) / len(
-                best
-            )
-            if work <= len(numbers) * (_PAIR_WORK + _FEATURE_WORK * width) + _ROW_WORK * width:
+            tree_work = self._searcher.fill(numbers[few].copy(), pack(bits[few]), best, found)
+            width = varies.sum()
+            product_work = len(numbers) * (_PAIR_WORK + _FEATURE_WORK * width) + _ROW_WORK * width
+            if tree_work / len(best) <= product_work:
                 return
         self._bits, self._numbers = self._bits[:0], np.flatnonzero(varies)
         self._searcher = _Products(points.values.compress(varies, axis=1))
 
     def nearest(self, values: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
         best, found = _no_neighbours_yet(len(values), count)
-        numbers, words, apart = sort_features(
+        numbers, words, apart = split_features(
             values, self._numbers, self._bits, self._constant, self._constants
         )
         self._searcher.fill(numbers, words, best, found)

@@ -7,7 +7,7 @@ import numpy as np
 from oddone.contracts import FloatArray
 from oddone.jit import compiled
 
-_LOWEST = -850.0  # Arithmetic that underflows is many times slower.
+_LOWEST = -850.0  # The least exponent. Arithmetic that underflows is many times slower.
 # Added to a number, this rounds it to a whole one and leaves that in the sum's lowest bits.
 _ROUNDER = 1.5 * 2**52
 _BIAS, _MANTISSA_BITS = 1023, 52
@@ -17,13 +17,15 @@ _SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(12, -1, -1))
 
 @compiled
 def exp2_in_place(exponents: FloatArray) -> None:
-    """2^x for each x of a flat array, held between 2^-850 and 1."""
+    """2^x for each x of a flat array, held between 2^-850 and 1.
+
+    With x = n + r for the nearest whole n, 2^r comes from the series and 2^n from a float's bits.
+    """
     for at in range(len(exponents)):
         exponent = min(max(exponents[at], _LOWEST), 0.0)
         rounded = np.float64(exponent + _ROUNDER)
         rest, power = exponent - (rounded - _ROUNDER), 0.0
         for coefficient in _SERIES:
             power = power * rest + coefficient
-        exponents[at] = power * np.int64((rounded.view(np.int64) + _BIAS) << _MANTISSA_BITS).view(
-            np.float64
-        )
+        whole = np.int64((rounded.view(np.int64) + _BIAS) << _MANTISSA_BITS)
+        exponents[at] = power * whole.view(np.float64)

@@ -22,12 +22,14 @@ _SAMPLE = 32  # Rows that choose a node's feature. More give a better tree, but 
 
 
 @compiled
-def sort_features(
+def split_features(
     values: FloatArray, numbers: IntArray, bits: IntArray, constant: IntArray, constants: FloatArray
 ) -> tuple[FloatArray, Words, FloatArray]:
     """The rows' numbers, their indicators as words of bits, and the squares that these leave out.
 
-    A constant feature, or an indicator's rounding, adds the same to the distance from every point.
+    `numbers`, `bits` and `constant` list the features of each kind, and `constants` the values of
+    the last. A constant feature, or an indicator's rounding, adds the same to the distance from
+    every point.
     """
     own, apart = np.empty((len(values), len(numbers))), np.zeros((len(values), 1))
     words = np.zeros((len(values), (len(bits) + 63) // 64), np.uint64)

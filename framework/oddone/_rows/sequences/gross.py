@@ -13,8 +13,8 @@ _CUTS = np.arange(5, 20, 0.5)
 # In a smooth tail, the two bits below any cut hold more rows than lie above it. At a gap they hold
 # under a quarter as many.
 _BELOW, _GAP = 2.0, 0.25
-# Fewer rows hide nothing, and more are a part of the process.
-_FEWEST, _MOST = 5, 1 / 3
+# A few stray rows cannot hide each other, and a large share of the rows is part of the process.
+_FEWEST_ROWS, _MOST_SHARE = 5, 1 / 3
 
 
 def gross_steps(rows: Traces, known: int) -> IntArray:
@@ -24,10 +24,8 @@ def gross_steps(rows: Traces, known: int) -> IntArray:
     np.maximum.at(rarest, owners, bits)
     for cut in _CUTS:
         above = np.sum(rarest > cut)
-        if (
-            _FEWEST <= above <= _MOST * len(rows)
-            and np.sum(rarest > cut - _BELOW) <= (1 + _GAP) * above
-        ):
+        just_below = np.sum(rarest > cut - _BELOW) - above
+        if _FEWEST_ROWS <= above <= _MOST_SHARE * len(rows) and just_below <= _GAP * above:
             steps = (bits > cut) & (bits == rarest[owners])
             gross[owners[steps]] = rows.places()[steps]
             break

@@ -20,20 +20,26 @@ from oddone._rows.sequences.steps import Action, StepChange, actions_of, steps
 from oddone._text import short
 from oddone.contracts import BoolArray, FloatArray, IntArray
 
-# A fault shows at its own step or, once it is in the context, up to two steps later.
+# Where edits are tried, counted from a surprising event. A fault still surprises two steps later,
+# while it is in the context; and the last event's surprise may be that of the end after it.
 _AROUND = np.array([0, -1, 1, -2])
 # An event fits after another if it follows it at least this often.
 _USUAL = 0.01
-# How far an event may be moved.
+# The gaps to which an event may move, counted from the gap before it. 0 and 1 would not move it.
 _MOVES = np.array([-6, -5, -4, -3, -2, -1, 2, 3, 4, 5, 6, 7])
 # How many places are tried for a reason, if the detector does not say where it is surprised.
 _PLACES = 3
-# These bound the events that are rescored for a row: at one place, in a repair, in a landscape.
+# Each edit is tried by rescoring a copy of its row. These bound the events in all the copies: for
+# one odd place, for a repair, and for a landscape.
 _RESCORED, _REPAIRED, _SWAPPED = 2_000, 40_000, 200_000
+# However long a row is, so many of its edits are tried.
 _FEWEST_EDITS = 6
+# A landscape swaps an event for each of so many common ones.
 _SWAPS = 20
 # Longer sequences are never a few edits from a normal one, and take long to align.
-_ALIGNED, _ROUTES = 60, 20
+_ALIGNED = 60
+# A row is aligned with at most so many normal sequences.
+_ROUTES = 20
 
 
 @frozen(eq=False)
@@ -63,45 +69,43 @@ class SequenceGuide:
         return [rows[row].tolist() for row in firsts[np.argsort(-counts, kind="stable")[:POOL]]]
 
     def _near_oddest(self, rows: Traces, oddness: FloatArray, count: int) -> Edits:
-        """The edits that fit around each row's oddest events."""
+        """The edits that fit around each row's `count` oddest events, or in an empty row."""
         owners, places = ragged.owners(rows.indptr), rows.places()
         # Rounded, so that the last bits of a sum break no tie.
         oddest = np.lexsort((-oddness.astype(np.float32), owners))[places < count]
         empty = np.flatnonzero(rows.lengths() == 0)
-        edits = self._near(
-            rows, np.append(owners[oddest], empty), np.append(places[oddest], 0 * empty)
-        )
-        table = (
-            pd.DataFrame(attrs.asdict(edits)).drop_duplicates().sort_values("row", kind="stable")
-        )
+        row = np.append(owners[oddest], empty)
+        edits = self._near(rows, row, np.append(places[oddest], np.zeros_like(empty)))
+        table = pd.DataFrame(attrs.asdict(edits)).drop_duplicates()
+        table = table.sort_values("row", kind="stable")
         most = np.maximum(_FEWEST_EDITS, count * _RESCORED // (rows.lengths() + 1))[table["row"]]
         return edits.take(table.index.to_numpy()[table.groupby("row").cumcount() < most])
 
     def _near(self, rows: Traces, row: IntArray, place: IntArray) -> Edits:
-        """Any drop; and the insertions and moves whose new neighbours are usual ones."""
+        """Around each `place`: every drop, and the insertions and moves that make usual steps.
+
+        The arrays have a line for each place that is tried, and a column for each candidate there.
+        """
         line, starts = padded(rows)
-        row, place = (
-            np.repeat(row, len(_AROUND))[:, None],
-            (place[:, None] + _AROUND).reshape(-1, 1),
-        )
+        row = np.repeat(row, len(_AROUND))[:, None]
+        place = (place[:, None] + _AROUND).reshape(-1, 1)
         length = rows.lengths()[row]
 
         def event(at: IntArray) -> IntArray:
             return np.asarray(line[starts[row] + at.clip(-1, length)])
 
+        def exists(gap: IntArray) -> BoolArray:
+            return (gap >= 0) & (gap <= length)
+
         def fits(new: IntArray, gap: IntArray) -> BoolArray:
             new, before, after = np.broadcast_arrays(new, event(gap - 1), event(gap))
             pairs = np.stack([np.stack([before, new], -1), np.stack([new, after], -1)])
-            known = (self._runs.count(pairs) > _USUAL * self._runs.count(pairs[..., :1])).all(
-                axis=0
-            )
-            return np.asarray(known & (new != EDGE) & (gap >= 0) & (gap <= length))
+            usual = self._runs.count(pairs) > _USUAL * self._runs.count(pairs[..., :1])
+            return np.asarray(usual.all(axis=0) & (new != EDGE) & exists(gap))
 
         new = self._runs.followers[event(place - 1)[:, 0].clip(max=len(self._names))]
-        # The commonest is tried even so: it may be the first of several that are missing.
-        commonest = (
-            (np.arange(new.shape[1]) == 0) & (new != EDGE) & (place >= 0) & (place <= length)
-        )
+        # The commonest follower need not fit: it may be the first of several missing events.
+        commonest = (np.arange(new.shape[1]) == 0) & (new != EDGE) & exists(place)
         away, hither = place + _MOVES, place - _MOVES
         choices = [
             (steps(Action.DROP, row, place), event(place) != EDGE),
@@ -117,13 +121,13 @@ class SequenceGuide:
         return self._near_oddest(rows, shares, 1)
 
     def replacements(self, rows: Traces) -> None:
-        """An odd event may be one too many or out of place, or follow one that is missing."""
+        """None: an odd event may be one too many or out of place, or follow a missing one."""
 
     def all_edits(self, row: Traces) -> Edits:
         return self._near_oddest(row, self._runs.surprises(row), _REPAIRED // _RESCORED)
 
     def swaps(self, row: Traces, place: int) -> Edits:
-        """A long sequence gets them at every so many places."""
+        """To bound the work, a long sequence gets swaps only at evenly spaced places."""
         stride = 1 + len(row.events) ** 2 * _SWAPS // _SWAPPED
         others = self._common[self._common != row.events[place]]
         return steps(Action.SWAP, 0, place, others[: 0 if place % stride else None])
@@ -135,7 +139,7 @@ class SequenceGuide:
         matcher = SequenceMatcher(None, own, own, autojunk=False)
         for variant in self._variants:
             matcher.set_seq1(variant)
-            # At least so many events are in one of the two alone.
+            # A cheap count of the events that only one of the two has. Each needs an edit.
             if round((1 - matcher.quick_ratio()) * (len(own) + len(variant))) <= limit:
                 found.append(_route(matcher, variant, own))
                 if len(found) == _ROUTES:
@@ -158,9 +162,8 @@ class SequenceGuide:
         name = row.name(row.events[part], self._names)
         if action == Action.DROP:
             return StepChange(None, name, None, part + 1, None, "")
-        return StepChange(
-            None, name, name, part + 1, argument + 1, self._landmark(row, argument, "to")
-        )
+        landmark = self._landmark(row, argument, "to")
+        return StepChange(None, name, name, part + 1, argument + 1, landmark)
 
     def _landmark(self, row: Traces, gap: int, towards: str) -> str:
         if gap == len(row.events):

@@ -21,7 +21,11 @@ def apply_edits(
     out_indptr: IntArray,
     out: IntArray,
 ) -> None:
-    """Copy a row for each edit into `out`, which has a line of events and one of their origins."""
+    """Copy a row for each edit into `out`, which has a line of events and one of their origins.
+
+    An edit finds its place by the events' origins, as `Traces.origins` defines them, because
+    earlier edits may have shifted the events.
+    """
     size = 0
     for edit in range(len(rows)):
         first, stop = indptr[rows[edit]], indptr[rows[edit] + 1]
@@ -49,6 +53,7 @@ def count_holders(
 ) -> IntArray:
     """How many rows hold the events of each slot; and last, how many hold a `novel` pair of slots.
 
+    `slots` gives each event's slot, and `novel` tells which slot never followed which in training.
     The last slot stands for a row's start and for its end.
     """
     edge = len(novel) - 1

@@ -16,11 +16,14 @@ from oddone._text import counted, joined, short
 
 @frozen(eq=False)
 class Blame:
+    """Blames an unseen event; or else a rare step; or else the length, or the steps together."""
+
     names: tuple[str, ...]
     runs: Runs
     complete: bool
+    """Whether `runs` counts all the normal sequences, and not a sample."""
     lengths: tuple[float, float]
-    """The usual range."""
+    """The range of usual lengths."""
     row: Traces
 
     @cached_property
@@ -48,7 +51,7 @@ class Blame:
         if clues.shares is not None:
             oddest = int(clues.shares.astype(np.float32).argmax())
             return [oddest, oddest + 1] if oddest + 1 == len(self._events) else [oddest]
-        gaps = [*best.part, *actions_of(best)[1][actions_of(best)[0] == Action.MOVE]] or [0]
+        gaps = _touched(best) or [0]
         return [min(gap + later, len(self._events)) for gap in gaps for later in range(CONTEXT)]
 
     def _step(self, events: Sequence[int], place: int) -> Step:
@@ -75,15 +78,16 @@ class Blame:
     def _out_of_order(self, step: Step, place: int, best: Edits) -> Finding:
         *before, event = step.run
         context = ", ".join(self._name(one) for one in before if one != EDGE)
-        after = "the opening " * (before[0] == EDGE) + context
+        after = f"the opening {context}" if before[0] == EDGE else context
         between = bool(context) and event != EDGE
         if between:
-            which = f" (step {place + 1})" * (self._events.count(event) > 1)
-            group, what = (f"{self._name(event)}{own} follows {after}" for own in ("", which))
+            name = self._name(event)
+            which = f" (step {place + 1})" if self._events.count(event) > 1 else ""
+            group, what = f"{name} follows {after}", f"{name}{which} follows {after}"
+        elif context:
+            group = what = f"it ends after {after}"
         else:
-            group = what = (
-                f"it ends after {after}" if context else f"it starts with {self._name(event)}"
-            )
+            group = what = f"it starts with {self._name(event)}"
         if step.hits:
             evidence = f"is rare ({step.hits:,} of {step.total:,} times in {self._normal})"
         else:
@@ -94,10 +98,8 @@ class Blame:
     def _remedy(self, place: int, best: Edits, between: bool) -> tuple[str, Edits]:
         """What went wrong, if some edit leaves nothing rare nearby. If not, the step is marked."""
         line = [EDGE, *self._events, EDGE]
-        for edits in (
-            best,
-            steps(Action.INSERT, 0, place, self.runs.bridge(*line[place : place + 2])),
-        ):
+        bridge = steps(Action.INSERT, 0, place, self.runs.bridge(line[place], line[place + 1]))
+        for edits in (best, bridge):
             if len(edits) and self._mends(edits, place):
                 return "; " + self._told(edits, place, between), edits
         own = steps(Action.DROP, 0, min(place, len(self._events) - 1))
@@ -107,13 +109,10 @@ class Blame:
         row = self.row
         for at in range(len(edits)):
             row = row.edited(edits.take(slice(at, at + 1)))
-        actions, arguments = actions_of(edits)
-        touched = [place, *edits.part, *arguments[actions == Action.MOVE]]
-        events = row.events.tolist()
-        nearby = range(
-            max(min(touched) - 1, 0), min(max(touched) + len(edits) + CONTEXT, len(events) + 1)
-        )
-        return not any(self._step(events, at).rare for at in nearby)
+        touched, events = [place, *_touched(edits)], row.events.tolist()
+        start = max(min(touched) - 1, 0)
+        stop = min(max(touched) + len(edits) + CONTEXT, len(events) + 1)
+        return not any(self._step(events, at).rare for at in range(start, stop))
 
     def _told(self, edits: Edits, place: int, between: bool) -> str:
         actions, arguments = (values.tolist() for values in actions_of(edits))
@@ -128,9 +127,9 @@ class Blame:
         return f"{own} belongs {self._gap(arguments[0])}"
 
     def _gap(self, gap: int) -> str:
-        return (
-            "at the end" if gap == len(self._events) else f"before {self._name(self._events[gap])}"
-        )
+        if gap == len(self._events):
+            return "at the end"
+        return f"before {self._name(self._events[gap])}"
 
     def _otherwise(self, best: Edits, clues: Clues) -> Finding:
         (low, high), length = self.lengths, len(self._events)
@@ -148,3 +147,9 @@ class Blame:
             best,
             "the steps are unusual together",
         )
+
+
+def _touched(edits: Edits) -> list[int]:
+    """The places of the edits, and those to which they move events."""
+    actions, arguments = actions_of(edits)
+    return [*edits.part, *arguments[actions == Action.MOVE]]

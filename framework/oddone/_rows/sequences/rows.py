@@ -27,7 +27,10 @@ class Traces:
     new_events: tuple[str, ...] = ()
     """The names of those."""
     origins: IntArray | None = None
-    """After edits: 2p + 1 for the event that was read at place p, and 2p for one put before it."""
+    """Set by `edited`, so that later edits can still name places as they were read.
+
+    For each event: 2p + 1 if it was read at place p, or 2p if an edit put it before that place.
+    """
 
     def __len__(self) -> int:
         return len(self.indptr) - 1
@@ -54,7 +57,7 @@ class Traces:
         return np.zeros(len(self), bool)
 
     def part_keys(self) -> Keys:
-        return scrambled((self.places() + 1 << 32 | self.events).astype(np.uint64))
+        return scrambled(((self.places() + 1) << 32 | self.events).astype(np.uint64))
 
     def edited(self, edits: Edits) -> "Traces":
         from oddone._rows.sequences.loops import apply_edits
@@ -67,7 +70,7 @@ class Traces:
         return Traces(indptr, out[0, : indptr[-1]], self.new_events, out[1, : indptr[-1]])
 
     def marked(self, edits: Edits) -> BoolArray:
-        """Where an event is missing, both of its neighbours."""
+        """The events that the edits drop or move, and those on both sides of an insertion."""
         gaps = edits.part[actions_of(edits)[0] == Action.INSERT]
         return np.isin(np.arange(len(self.events)), [*edits.part, *(gaps - 1)])
 

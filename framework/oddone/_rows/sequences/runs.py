@@ -16,7 +16,7 @@ EDGE = -1
 """Stands for all that is before a sequence's first event, and after its last."""
 CONTEXT = 3
 """The most events that a reason gives as those that came before."""
-# The events that an edit may put in after a given one.
+# An edit may insert any of so many events that most often follow the one before the gap.
 _FOLLOWERS = 8
 # A context must have occurred this often, for it to say what is rare after it.
 _FEWEST = 8
@@ -25,7 +25,7 @@ _BASE = np.int64(2_654_435_761)
 
 
 def run_keys(runs: Any) -> IntArray:
-    """One for each run along the last axis."""
+    """One number for each run of events. The runs lie along the last axis."""
     runs = np.asarray(runs, np.int64) - EDGE + 1
     return np.asarray(runs @ _BASE ** np.arange(runs.shape[-1]))
 
@@ -37,11 +37,13 @@ def padded(rows: Traces) -> tuple[IntArray, IntArray]:
 
 
 class Step(NamedTuple):
-    """An event, or the end, after its context; and how often normal sequences have each."""
+    """An event, or the end, after its context; and how common that is in normal sequences."""
 
     run: tuple[int, ...]
     hits: int
+    """How often they hold the whole run."""
     total: int
+    """How often they hold its context: all of the run but its last entry."""
 
     @property
     def share(self) -> float:
@@ -67,7 +69,7 @@ class Runs:
 
     @cached_property
     def totals(self) -> IntArray:
-        """Of each event, and last of all unseen ones."""
+        """How often each event occurs, and last a zero that stands for all unseen ones."""
         return np.bincount(self.normal.events, minlength=self.known + 1)
 
     @cached_property
@@ -76,9 +78,8 @@ class Runs:
 
         def step(run: tuple[int, ...]) -> Step:
             for length in range(2, len(run) + 1):
-                found = Step(
-                    run[-length:], int(self.count(run[-length:])), int(self.count(run[-length:-1]))
-                )
+                ending = run[-length:]
+                found = Step(ending, int(self.count(ending)), int(self.count(ending[:-1])))
                 if found.rare:
                     break
             return found
@@ -86,7 +87,7 @@ class Runs:
         return lru_cache(100_000)(step)
 
     def count(self, runs: Any) -> IntArray:
-        """Of each run along the last axis. Only its first and its last entry may be the EDGE."""
+        """How often each run along the last axis occurs. The EDGE may stand only at its ends."""
         length = np.shape(runs)[-1]
         if length not in self._counts:
             windows = np.lib.stride_tricks.sliding_window_view(self._line, length)
@@ -102,7 +103,10 @@ class Runs:
         return np.asarray(totals[places] * (keys[places] == wanted))
 
     def surprises(self, rows: Traces) -> FloatArray:
-        """Each event's bits, after the one or two before it. The last also answers for the end."""
+        """Each event's bits, given the one or the two events before it, whichever costs more.
+
+        A row's last event gets the bits of ending there, if those are more.
+        """
         line, starts = padded(rows)
         at = rows.places() + np.repeat(starts, rows.lengths())
         bits = np.where(line >= self.known, np.inf, 0.0)
@@ -129,8 +133,10 @@ class Runs:
             for length in (2, 3):
                 ends = starts[self._line[starts + length + 1] == after]
                 between = self._line[ends[:, None] + np.arange(1, length + 1)]
-                if not found and len(between := between[(between != EDGE).all(axis=1)]):
+                between = between[(between != EDGE).all(axis=1)]
+                if len(between):
                     keys = pd.factorize(run_keys(between))[0]
                     found = between[np.argmax(keys == np.bincount(keys).argmax())].tolist()
+                    break
             self._bridges[before, after] = found
         return self._bridges[before, after]

@@ -59,16 +59,16 @@ class SequenceSchema:
     def learn(cls, source: Source, roles: Mapping[str, Role], labels: Any) -> Training | None:
         if not (found := training_lists(source, roles, _NOUNS)):
             return None
-        request, (gathered, columns), time = source.request, found, source.request.options.time
+        gathered, columns = found
+        request, time = source.request, source.request.options.time
         if isinstance(request.options.group, str):
             request.context.note("data.group is not used for sequences.")
         if isinstance(time, str) and gathered.starts is None:
             request.context.note("data.time is used only for sequences in long form.")
         rows, events = learn_words(gathered.lists, _NOUNS, isinstance(source, Grid))
-        batch, ids = (
-            _batch(rows),
-            "" if isinstance(source, Grid) else "".join(rows.identifiers.columns),
-        )
+        batch = _batch(rows)
+        # Lines of words have one column of ids, or none.
+        ids = "" if isinstance(source, Grid) else "".join(rows.identifiers.columns)
         return Training(
             cls(events, columns, ids),
             batch,

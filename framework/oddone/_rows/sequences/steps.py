@@ -17,11 +17,11 @@ from oddone.contracts import IntArray
 class Action(IntEnum):
     DROP = 0
     INSERT = 1
-    """Put the event that the argument numbers before the place."""
+    """The argument is an event. Put it before the place."""
     MOVE = 2
-    """Take the event from the place, and put it before the place that the argument gives."""
+    """The argument is another place. Take the event out, and put it before that place."""
     SWAP = 3
-    """Put that event in its stead. Only a landscape does so."""
+    """The argument is an event, which replaces the one at the place. Only landscapes swap."""
 
 
 def steps(action: Action, row: Any, place: Any, argument: Any = 0) -> Edits:

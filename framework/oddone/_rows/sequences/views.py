@@ -56,6 +56,7 @@ class SequenceItems:
         return ["As items, a sequence is the set of its events: order and repeats are not judged."]
 
     def by_part(self, rows: Traces, shares: FloatArray) -> FloatArray:
+        # A set holds its distinct events in order, so a pair's rank is its place among the sets.
         pairs = ragged.owners(rows.indptr) << 32 | rows.events
         places = np.unique(pairs, return_inverse=True)[1]
         return self.baskets.by_part(rows.unordered(), shares)[places]
@@ -79,7 +80,8 @@ class SequenceFeatures:
         return self.baskets.width
 
     def encode(self, rows: Traces) -> Encoded:
-        # With its repeats left in, a basket's indicators add up to counts.
+        # With its repeats left in, a basket's indicators add up to counts. The last two features,
+        # for rare and unseen events, are damped by a square root already.
         points = self.baskets.encode(Baskets(rows.indptr, rows.events)).view.values
         points[:, :-2] = np.log2(1 + points[:, :-2])
         return Encoded(Features(points))

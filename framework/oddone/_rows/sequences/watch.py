@@ -10,8 +10,9 @@ from oddone._rows.ranking import most_common
 from oddone._rows.sequences.rows import Traces
 from oddone._rows.watch import CUTS, LEVEL, NOVEL, SIDE, Share
 from oddone._text import counted
-from oddone.contracts import FloatArray
+from oddone.contracts import FloatArray, IntArray
 
+# So many of the commonest events are watched one by one. The others are pooled.
 _EVENTS = 200
 
 
@@ -37,15 +38,10 @@ class SequenceWatch:
             ),
             *(Share(events[event], "is present", LEVEL) for event in common),
         ]
-        slots, size = self._slots[normal.events], (edge + 1) ** 2
-        ends, starts = (
-            np.insert(slots, at, edge) for at in (normal.indptr[1:], normal.indptr[:-1])
-        )
-        owners = ragged.owners(normal.indptr + np.arange(len(normal) + 1))
-        owners, pairs = np.divmod(pd.unique(owners * size + starts * (edge + 1) + ends), size)
-        holders = np.bincount(pairs, minlength=size)
+        owners, pairs = _distinct_pairs(normal.indptr, self._slots[normal.events], edge)
+        holders = np.bincount(pairs, minlength=(edge + 1) ** 2)
         self._novel = (holders == 0).reshape(edge + 1, edge + 1)
-        # An unseen event is told by itself.
+        # An unseen event has a share of its own, so it does not count as a new order too.
         self._novel[self._unseen] = self._novel[:, self._unseen] = False
         self.expected = self.count(normal)
         # What is new comes about as often as what one row alone had (Good, 1953).
@@ -61,3 +57,13 @@ class SequenceWatch:
         lengths = rows.lengths()
         hits = [unseen, novel, *(np.sum(lengths > cut) for cut in self._cuts), *common]
         return np.array([hits, [len(rows)] * len(hits)], float)
+
+
+def _distinct_pairs(indptr: IntArray, slots: IntArray, edge: int) -> tuple[IntArray, IntArray]:
+    """Each row's distinct steps from slot to slot, with its start and its end as the `edge`.
+
+    Gives the row of each step, and the step as `before * (edge + 1) + after`.
+    """
+    before, after = np.insert(slots, indptr[:-1], edge), np.insert(slots, indptr[1:], edge)
+    owners, size = ragged.owners(indptr + np.arange(len(indptr))), (edge + 1) ** 2
+    return np.divmod(pd.unique(owners * size + before * (edge + 1) + after), size)
