@@ -160,9 +160,16 @@ class Recipe:
 
 def _given(options: Any) -> Tables:
     values = attrs.asdict(options, filter=lambda field, value: field.init and value is not None)
-    return {
-        key: list(v) if isinstance(v, tuple | set | frozenset) else v for key, v in values.items()
-    }
+    return {key: _plain(value) for key, value in values.items()}
+
+
+def _plain(value: Any) -> Any:
+    """As TOML and JSON hold it. A set is sorted, since its order differs between processes."""
+    if isinstance(value, set | frozenset):
+        return sorted(map(_plain, value), key=repr)
+    if isinstance(value, Mapping):
+        return {key: _plain(one) for key, one in value.items()}
+    return list(map(_plain, value)) if isinstance(value, tuple | list) else value
 
 
 def _toml(table: Tables) -> str:

@@ -142,6 +142,7 @@ def test_but_not_without_a_threshold_that_decides_for_each_file():
         (Sequence[int | str], [1, "a"], (1, "a")),
         (frozenset[int], [3], frozenset({3})),
         (dict[str, float], {"a": 1}, {"a": 1.0}),
+        (dict[str, frozenset[int]], {"a": [3]}, {"a": frozenset({3})}),
     ],
 )
 def test_an_option_may_be_a_collection(kind, given, held):
@@ -159,3 +160,13 @@ def test_an_option_may_be_a_collection(kind, given, held):
         assert attrs.astuple(recipe.detectors[0].component, recurse=False) == (held,)
     with pytest.raises(oddone.InputError, match=r"must be a (list|table)"):
         oddone.fit(animals(), "listing", settings={"compressor.names": [[{}]]})
+
+
+def test_a_set_is_written_in_one_order_whatever_the_process():
+    @frozen
+    class Listing(Highest):
+        names: frozenset[str] = option(frozenset("hgfedcba"), "Some names.")
+
+    oddone.register("listing", Listing, kind="threshold")
+    recipe = oddone.recipe({"extends": "nndd", "threshold": {"use": "listing"}})
+    assert recipe.to_dict()["threshold"]["names"] == list("abcdefgh")
