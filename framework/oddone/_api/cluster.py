@@ -22,6 +22,7 @@ def cluster(address: str | None) -> Iterator[None]:
         from distributed import Client
     except ImportError:
         raise InputError('--scheduler needs the extra: pip install ".[dask]"') from None
+    # Dask logs a traceback for a lost worker or scheduler, which we report in one sentence.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_PATIENCE)

@@ -66,7 +66,7 @@ def fit(
             [*paths_of(data), recipe, plan.data.label_file, plan.data.reviewed]
         ) as outputs:
             draft, destinations = out and outputs.draft(out), Destinations(outputs, None, report)
-            trained = _train(data, plan, aligned(labels, data), context, bool(out))
+            trained = _train(data, plan, aligned(labels, data), context, saving=bool(out))
             if draft:
                 write_model(trained.fitted, Path(draft))
             if report:
@@ -103,7 +103,7 @@ def run(
             scores, report, output = Path(out, "scores.csv"), Path(out, "report.html"), plan.output
             destinations = Destinations(outputs, scores, report, output.cells, output.flagged)
             draft = outputs.draft(Path(out, "model.oddone"))
-            trained = _train(train, plan, None, context, True)
+            trained = _train(train, plan, None, context, saving=True)
             write_model(trained.fitted, draft)
             if test:
                 fitted, stream = judge_file(trained.fitted, test, context)

@@ -19,25 +19,16 @@ _KEPT_SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".parquet", ".jsonl")
 
 def score_parts(fitted: Fitted, folder: Path, out: Path, context: Context) -> tuple[Fitted, Tally]:
     """Each part's scores take its name in `out`, and count its rows from 1."""
-    parts = parts_of(folder := folder.resolve())
+    folder = folder.resolve()
+    parts = parts_of(folder)
     if decides_per_file(fitted):
         counting = [Task(partial(_census, fitted, part), 0, context.note) for part in parts]
         fitted = for_census(fitted, run_tasks("Counting the parts", counting, context), context)
     with Outputs(parts) as outputs:
-        tasks = [
-            Task(
-                partial(
-                    _score_part,
-                    fitted,
-                    folder,
-                    part,
-                    outputs.draft(out / _scores_name(part.relative_to(folder))),
-                ),
-                0,
-                context.note,
-            )
-            for part in parts
-        ]
+        tasks = []
+        for part in parts:
+            draft = outputs.draft(out / _scores_name(part.relative_to(folder)))
+            tasks.append(Task(partial(_score_part, fitted, folder, part, draft), 0, context.note))
         return fitted, reduce(Tally.plus, run_tasks("Scoring the parts", tasks, context), NOTHING)
 
 

@@ -47,7 +47,8 @@ def print_rows(table: Any, more: int = 0) -> None:
     table = table.drop(columns=["anomaly", "p_value"])
     table = table.assign(score=table["score"].map("{:.4g}".format))
     say()
-    print_table(list(table.columns), table.astype(object).where(table.notna(), "").itertuples(index=False))
+    cells = table.astype(object).where(table.notna(), "")
+    print_table(list(cells.columns), cells.itertuples(index=False))
     if more > 0:
         say(f"... and {more:,} more.")
     say()

@@ -13,7 +13,7 @@ from typing import IO, Any, cast
 import numpy as np
 from attrs import evolve
 
-from oddone._model.blend import Blend, Detector
+from oddone._model.blend import Blend
 from oddone._model.fitted import Fitted
 from oddone._model.format_1 import upgrade
 from oddone._model.per_file import decides_per_file
@@ -115,35 +115,38 @@ def _fitted(archive: zipfile.ZipFile, path: str, registry: Registry) -> Fitted:
     recipe = _recipe(manifest, path, registry)
     arrays = [np.load(io.BytesIO(part), allow_pickle=False) for part in parts[1:]]
     tree = upgrade(manifest, arrays) if manifest["format"] == 1 else manifest["model"]
-    fitted, detectors = unpack_record(tree, arrays, Fitted), list[Detector]()
+    fitted = unpack_record(tree, arrays, Fitted)
     plugins = [plugin for plugin in manifest["plugins"] if plugin["kind"] in DETECTORS]
-    probes = manifest.get("probes") or [None] * len(plugins)
+    # Older files hold no scores of their stored rows.
+    saved_scores = manifest.get("probes") or [None] * len(plugins)
+    probes, detectors = fitted.usual.rows.take(slice(PROBES)), []
     for detector, step, plugin, scores in zip(
-        fitted.blend.detectors, recipe.detectors, plugins, probes, strict=True
+        fitted.blend.detectors, recipe.detectors, plugins, saved_scores, strict=True
     ):
         with blaming(plugin, path, registry):
-            detectors.append(
-                restored(detector, step, fitted.usual.rows.take(slice(PROBES)), scores)
-            )
+            detectors.append(restored(detector, step, probes, scores))
     threshold = structure(fitted.threshold, Threshold)
     return evolve(fitted, recipe=recipe, blend=Blend(tuple(detectors)), threshold=threshold)
 
 
 def _recipe(manifest: dict[str, Any], path: str, registry: Registry) -> Recipe:
     """Scoring needs no membership, and no threshold strategy unless that decides for each file."""
-    needed, absent = {*DETECTORS, *["threshold"] * manifest.get("per_file", False)}, []
+    needed = (*DETECTORS, "threshold") if manifest.get("per_file") else DETECTORS
+    stand_ins = []
     for plugin in manifest["plugins"]:
         kind, name, given = plugin["kind"], plugin["name"], manifest["recipe"][plugin["kind"]]
         tables = [t for t in (given if isinstance(given, list) else [given]) if t["use"] == name]
         if registry.has(kind, name):
+            # Its options are checked apart first, so that a refusal can name the plugin's versions.
             with blaming(plugin, path, registry):
-                (validator := Validator(registry)).steps(kind, {kind: tables})
+                validator = Validator(registry)
+                validator.steps(kind, {kind: tables})
                 validator.finish()
         elif kind in needed:
             raise missing(plugin, path, registry)
         else:
-            absent.append(stand_in(plugin, tables, missing(plugin, path, registry)))
-    return Validator(registry.including(absent)).recipe(manifest["recipe"])
+            stand_ins.append(stand_in(plugin, tables, missing(plugin, path, registry)))
+    return Validator(registry.including(stand_ins)).recipe(manifest["recipe"])
 
 
 def _check_size(size: int, subject: str) -> None:

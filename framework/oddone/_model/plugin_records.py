@@ -79,7 +79,7 @@ def missing(plugin: Plugin, path: str, registry: Registry) -> InputError:
 
 
 def stand_in(plugin: Plugin, tables: Sequence[Mapping[str, Any]], error: InputError) -> Entry:
-    """For a component that has done its work. It keeps its options, and refuses to be fitted."""
+    """Replaces a missing plugin that scoring can do without. Fitting it raises `error`."""
 
     def fit(*_: object) -> NoReturn:
         raise error

@@ -16,6 +16,7 @@ from oddone.contracts import InputError
 from oddone.contracts._kinds import View
 
 _TYPE_WORDS = {bool: "true or false", int: "an integer", float: "a number", str: "text"}
+# The collections that an option may be annotated with, and the class in which each is held.
 _CONTAINERS: dict[Any, type] = {kind: kind for kind in (tuple, list, set, frozenset, dict)}
 _CONTAINERS |= {Sequence: tuple, Mapping: dict}
 
@@ -56,8 +57,12 @@ def _alternatives(annotation: Any) -> list[Any]:
     return [] if annotation is NoneType else [annotation]
 
 
+def _container(alternative: Any) -> type | None:
+    return _CONTAINERS.get(get_origin(alternative) or alternative)
+
+
 def _type_words(alternative: Any) -> str:
-    if container := _CONTAINERS.get(get_origin(alternative) or alternative):
+    if container := _container(alternative):
         return "a table" if container is dict else "a list"
     return _TYPE_WORDS.get(alternative) or json.dumps(alternative, default=str)
 
@@ -67,7 +72,7 @@ def _as(alternative: Any, value: object, strict: bool) -> object:
         return None
     if isinstance(value, int) and abs(value) >= 2**63:
         return None
-    if container := _CONTAINERS.get(get_origin(alternative) or alternative):
+    if container := _container(alternative):
         return _filled(container, get_args(alternative) or (Any, ...), value, strict)
     if type(value) is alternative or (type(value) is type(alternative) and value == alternative):
         return value

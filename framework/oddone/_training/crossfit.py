@@ -19,6 +19,7 @@ from oddone.contracts import Context, FloatArray, IntArray, Labels
 
 # A verdict counts as this many rows, so that it can outweigh the neighbours that raised the alarm.
 _REVIEWED_COPIES = 5
+# With fewer cells, items or events than this, a fit is mostly Python, and threads only slow it.
 _FEW_PARTS = 30_000
 
 
@@ -38,7 +39,7 @@ class CrossFit:
     training: Training
     splitter: Splitter
     saving: bool = False
-    """Whether the model is to be saved. A record that cannot be then ends the fit at once."""
+    """Whether the model is to be saved. If so, a record that cannot be saved ends the fit early."""
 
     @cached_property
     def _reviewed(self) -> IntArray:
@@ -94,7 +95,7 @@ class CrossFit:
         self, split: Split, labels: Labels, step: Step, number: int, context: Context
     ) -> tuple[Member, FloatArray]:
         member = self._learner(split.train).member(step, number, labels, context)
-        if self.saving and not number:
+        if self.saving and number == 0:
             check_saveable(step, member.record)
         return member, member.score(self.training.batch.rows.take(split.held_out))
 

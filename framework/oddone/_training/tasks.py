@@ -17,7 +17,7 @@ from oddone._training.workers import watched
 from oddone.contracts import Context, InputError, Monitor
 
 R = TypeVar("R")
-# Seconds. They decide only where a task runs, which changes no result.
+# For so many seconds, small tasks run in turn; the rest then go to threads. No result changes.
 _PATIENCE = 2.0
 
 
@@ -101,7 +101,7 @@ def run_tasks(
     )
 
     def outcomes() -> Iterator[tuple[Any, list[str]]]:
-        end = time.monotonic() + _PATIENCE * (small and local)
+        end = time.monotonic() + (_PATIENCE if small and local else 0)
         waiting = list(calls)
         while waiting and time.monotonic() < end:
             _, (parcel, own), _ = waiting.pop(0)

@@ -13,6 +13,7 @@ _PATIENCE = 15.0
 
 def watched(start: Callable[[], Iterable[T]], client: Any) -> Iterator[T]:
     """The results of `start`. joblib alone would wait for ever, so it waits on another thread."""
+    # A result comes wrapped in a list, to tell it from an error and from None, which marks the end.
     arrived: SimpleQueue[list[T] | Exception | None] = SimpleQueue()
 
     def collect() -> None:
@@ -36,7 +37,7 @@ def watched(start: Callable[[], Iterable[T]], client: Any) -> Iterator[T]:
         if message is None:
             return
         if isinstance(message, Exception):
-            _has_workers(client)
+            _has_workers(client)  # If the scheduler is gone, this raises the clearer error.
             if type(message).__name__ == "KilledWorker":
                 raise ConnectionError(
                     "A task killed each Dask worker that took it, perhaps for want of memory"
@@ -46,6 +47,7 @@ def watched(start: Callable[[], Iterable[T]], client: Any) -> Iterator[T]:
 
 
 def _has_workers(client: Any) -> bool:
+    """Raises ConnectionError if the scheduler itself is gone."""
     try:
         if client.status == "running":
             return bool(client.nthreads())

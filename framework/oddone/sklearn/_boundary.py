@@ -53,8 +53,10 @@ def as_boundary(estimator: Any) -> type:
             features.values[labels.believed_normal()], given | _needed(template, context)
         )
         few = record.rows[:_TRIED_ALONE]
+        # The other rows are shifted, so that the batch is unlike the training rows.
         together = _oddness(record.estimator, np.vstack([few, record.rows[-100:] + 1]))[: len(few)]
-        if np.allclose(together, [_oddness(record.estimator, row[None])[0] for row in few], 1e-6):
+        alone = [_oddness(record.estimator, row[None])[0] for row in few]
+        if np.allclose(together, alone, rtol=1e-6):
             return record
         context.note(f"{name}'s scores depend on their batch, so it is given one row at a time.")
         return attrs.evolve(record, alone=True)
@@ -89,10 +91,10 @@ def _oddness(estimator: Any, rows: FloatArray) -> FloatArray:
     rows = rows.copy()
     if hasattr(last, "decision_scores_"):
         scores = estimator.decision_function(rows)
-    elif method := getattr(
-        estimator, "score_samples", getattr(estimator, "decision_function", None)
-    ):
-        scores = -method(rows)
+    elif hasattr(estimator, "score_samples"):
+        scores = -estimator.score_samples(rows)
+    elif hasattr(estimator, "decision_function"):
+        scores = -estimator.decision_function(rows)
     else:
         raise InputError(f"{type(last).__name__} has no score_samples or decision_function.")
     # A density may be 0 far out, and its logarithm infinite.

@@ -46,10 +46,12 @@ def checks(component: object, *, kind: str) -> list[Callable[[], None]]:
         if kind == "membership":
             judge = FeatureMembershipSuite if view is Features else MembershipSuite
             suites = {name: judge(component, kind, rows) for name, rows in suites.items()}
+        of_view = list(suites.values())
         for name, suite in suites.items():
-            suffix, others = f"_on_{name}" if found else "", [*suites.values()]
+            # The first suite's checks keep their bare names.
+            suffix = f"_on_{name}" if found else ""
             methods = (getattr(suite, check) for check in dir(suite) if check.startswith("check_"))
-            found += [_unless_refused(method, suffix, suite, others) for method in methods]
+            found += [_unless_refused(method, suffix, suite, of_view) for method in methods]
     return found
 
 

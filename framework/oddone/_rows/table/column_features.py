@@ -38,7 +38,7 @@ class NumberFeature:
     ranks: Ranks | None = None
     span: Span | None = None
     sign_novelty: float = 0.0
-    """What a sign that the span has not adds: such a value is as odd as the most extreme one."""
+    """The novelty of a sign that training never had. It is as odd as the most extreme value."""
 
     @classmethod
     def fit(cls, values: FloatArray, normal: BoolArray, scale: str) -> Self:

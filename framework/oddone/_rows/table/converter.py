@@ -116,9 +116,8 @@ class Converter:
         column = self._columns[j]
         if column.role == "category" and len(text := as_text(value)) <= limits.CELL:
             place = self._categories[j].find(text)
-            return place, spellings.setdefault(
-                tidy(text), len(spellings)
-            ) if place == UNSEEN else NO_WORD
+            word = spellings.setdefault(tidy(text), len(spellings)) if place == UNSEEN else NO_WORD
+            return place, word
         if column.role == "number" or column.date_of:
             if isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**53):
                 return value, NO_WORD
@@ -134,11 +133,8 @@ class Converter:
             return day, NO_WORD
         cells = pd.Series([value], name=j, index=[1])
         # The order of day and month is not kept from one row to the next.
-        notation.settle(
-            table := evolve(self._table, notation=copy(self._table.notation)),
-            [],
-            [cells] * (column.role == "date"),
-        )
+        table = evolve(self._table, notation=copy(self._table.notation))
+        notation.settle(table, [], [cells] if column.role == "date" else [])
         values, words = Converter(table, [column], [j])._column(0, cells, spellings, quiet=True)
         return values[0], int(np.ravel(words)[0])
 

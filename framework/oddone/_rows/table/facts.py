@@ -96,9 +96,8 @@ class ColumnFacts:
         around = self.numbers[max(at - count, 0) : at + count]
         gaps = np.abs(around - value)
         close = around[gaps <= np.partition(gaps, count - 1)[count - 1]]
-        return self._rows_between(
-            close[0], close[-1]
-        ), f"{name} = {self.between(close[0], close[-1])}"
+        low, high = close[0], close[-1]
+        return self._rows_between(low, high), f"{name} = {self.between(low, high)}"
 
     @cached_property
     def _sorted(self) -> tuple[IntArray, FloatArray]:

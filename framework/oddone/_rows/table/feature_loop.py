@@ -41,15 +41,8 @@ class Packed(NamedTuple):
             if isinstance(feature, NumberFeature):
                 ranks = feature.ranks
                 knots.append(np.column_stack([ranks.knots, ranks.scores]) if ranks else knots[0])
-                numbers.append(
-                    (
-                        place,
-                        start,
-                        n_knots,
-                        n_knots := n_knots + len(knots[-1]),
-                        *_settings(feature),
-                    )
-                )
+                first, n_knots = n_knots, n_knots + len(knots[-1])
+                numbers.append((place, start, first, n_knots, *_settings(feature)))
             elif isinstance(feature, LevelFeatures) and not feature.dates:
                 levels.append(np.column_stack([feature.slots, feature.seen]))
                 categories.append((place, start, n_levels))
@@ -74,6 +67,7 @@ class Packed(NamedTuple):
 
 
 def _settings(feature: NumberFeature) -> tuple[Any, ...]:
+    """The fields of `_NUMBER`, from `constant` on."""
     ranks, signs = feature.ranks, np.array([-1.0, 1.0])
     charges = feature.span.other_sign(signs) * feature.sign_novelty if feature.span else 0 * signs
     scale = (ranks.share, ranks.bend, ranks.tails) if ranks else (0, 0, 0)
