@@ -68,6 +68,14 @@ def test_an_estimator_that_looks_at_its_batch_is_given_rows_alone():
     assert model.score(new)["score"][0] == model.score(new[:1])["score"][0]
 
 
+@pytest.mark.filterwarnings("error")
+def test_scores_beyond_single_precision_are_saved():
+    narrow = KernelDensity(kernel="tophat", bandwidth=1e-9)
+    oddone.register("theirs", as_boundary(narrow), kind="boundary")
+    model = oddone.fit(numbers(), "theirs", settings={"boundary.max_rows": 20}, out="m")
+    assert oddone.load("m").score(numbers(9)).equals(model.score(numbers(9)))
+
+
 def test_a_class_is_refused():
     with pytest.raises(oddone.InputError, match=r"IsolationForest\(\)"):
         as_boundary(IsolationForest)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from oddone._model.blend import Detector
 from oddone._model.fitted import Fitted
@@ -13,7 +14,7 @@ from oddone._rows.edits import Edits
 from oddone._rows.guide import Clues, Finding, Guide
 from oddone._rows.hashing import row_keys
 from oddone._rows.protocols import Rows
-from oddone.contracts import BoolArray, CellVerdicts, IntArray
+from oddone.contracts import BoolArray, CellVerdicts, FloatArray, IntArray
 
 # Rescoring copies each row many times, so a batch is bounded both in rows and in parts.
 _BATCH, _BATCH_PARTS = 2_000, 200_000
@@ -66,15 +67,19 @@ def _find(model: Fitted, whole: Guide, detector: Detector, rows: Rows) -> Iterat
         yield guide.find(rows.take(slice(row, row + 1)), clues)
 
 
+def _rounded(scores: FloatArray) -> NDArray[np.float32]:
+    """To single precision, so that the last bits of a matrix product break no tie."""
+    return np.asarray(np.clip(scores, -1e37, 1e37), np.float32)
+
+
 def _by_rescoring(
     model: Fitted, detector: Detector, rows: Rows, edits: Edits
 ) -> tuple[Edits, BoolArray]:
     """Each row's likely edits, the most helpful first, and which help half as much as its best."""
-    # Rounded, so that the last bits of a matrix product break no tie.
-    scores = detector.raw(rows.edited(edits)).astype(np.float32)
+    scores = _rounded(detector.raw(rows.edited(edits)))
     order = np.lexsort((scores, edits.row))
     edits = edits.take(order)
-    gains = detector.raw(rows).astype(np.float32)[edits.row] - scores[order]
+    gains = _rounded(detector.raw(rows))[edits.row] - scores[order]
     ranks = _ranks(edits)
     best_of_row = gains[np.arange(len(ranks)) - ranks]
     leading = (ranks == 0) | (2 * gains >= best_of_row)

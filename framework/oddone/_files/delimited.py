@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.lib import NumpyVersion
 
 from oddone._files import limits
 from oddone._files.fields import records, trimmed, wrong_width
@@ -21,6 +22,10 @@ from oddone.contracts import BoolArray
 
 _ARROW_STRINGS = getattr(pd.Series([""]).dtype, "storage", "") == "pyarrow"
 """pandas reads words fastest as Arrow's strings or, without those, as categories."""
+# From version 3.1 on, pandas always reads every digit.
+_EXACT_FLOATS: dict[str, Any] = (
+    {"float_precision": "round_trip"} if NumpyVersion(pd.__version__) < "3.1.0" else {}
+)
 _NO_DECIMAL = "\x01"
 """Until the decimal mark is settled, pandas may convert whole numbers only."""
 
@@ -87,7 +92,7 @@ class _Reader:
         # Skipping spaces slows pandas by half, even where there are none.
         starts = (b"\n ", f"{self.separator} ".encode())
         spaced = b" " in data and (data[:1] == b" " or any(start in data for start in starts))
-        return pd.read_csv(
+        frame: pd.DataFrame = pd.read_csv(
             io.BytesIO(data),
             sep=self.separator,
             header=None,
@@ -97,8 +102,9 @@ class _Reader:
             na_values=blanks,
             skipinitialspace=spaced,
             low_memory=False,
-            float_precision="round_trip" if MANY_ZEROS.encode() in data else None,
+            **(_EXACT_FLOATS if MANY_ZEROS.encode() in data else {}),
         )
+        return frame
 
     def _full(self, frame: pd.DataFrame, data: bytes, counted: Sequence[int]) -> bool:
         """Whether pandas padded no short row, kept no blank one, and read no word as a boolean."""

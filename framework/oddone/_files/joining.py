@@ -1,8 +1,9 @@
 """Several training files as one, and the reviewed rows that follow them."""
 
 import csv
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,37 +20,45 @@ from oddone._files.words import Words
 from oddone._text import joined, listed
 from oddone.contracts import BoolArray, InputError
 
+Opener: TypeAlias = Callable[[], AbstractContextManager[Source]]
 
-def join(sources: Sequence[Source]) -> Source:
-    """The rows of each in turn. Tables are matched by the names of their columns."""
-    first = sources[0]
-    if len(sources) == 1:
+
+def join(first: Source, others: Sequence[Opener], names: Sequence[str]) -> Source:
+    """The rows of each in turn. Tables are matched by the names of their columns.
+
+    The others are open only while they are read, since a process may hold few files open.
+    """
+    if not others:
         return first
-    names = [source.request.name for source in sources]
-    request = evolve(
-        first.request, name=joined(names) if len(names) <= 3 else listed(names, 2, str)
-    )
-    lists = [source for source in sources if isinstance(source, WordLists)]
-    if len(lists) == len(sources):
-        return WordLists(request, chain.from_iterable(source.chunks for source in lists))
-    if lists or not isinstance(first, Grid):
-        raise InputError(f"Of {request.name}, some hold a table and some lists of words.")
-    grids = [(grid, _places(first, grid)) for grid in sources if isinstance(grid, Grid)]
+    name = joined(names) if len(names) <= 3 else listed(names, 2, str)
+    request = evolve(first.request, name=name)
+    mixed = InputError(f"Of {name}, some hold a table and some lists of words.")
 
-    def chunks(roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
-        return in_order(_frame(grid, places, roles) for grid, places in grids)
+    def lists(first: WordLists) -> Iterator[Words]:
+        yield from first.chunks
+        for opener in others:
+            with opener() as other:
+                if not isinstance(other, WordLists):
+                    raise mixed
+                yield from other.chunks
 
-    notation = Notation(separator=first.notation.separator)
-    return Grid(
-        request,
-        first.names,
-        chunks,
-        "row",
-        first.named,
-        first.declared,
-        None,
-        notation,
-        first.lists,
+    def frames(first: Grid, roles: Mapping[int, Role]) -> Iterator[pd.DataFrame]:
+        yield _frame(first, _places(first, first), roles)
+        for opener in others:
+            with opener() as other:
+                if not isinstance(other, Grid):
+                    raise mixed
+                yield _frame(other, _places(first, other), roles)
+
+    if isinstance(first, WordLists):
+        return WordLists(request, lists(first))
+    return evolve(
+        first,
+        request=request,
+        chunks=lambda roles: in_order(frames(first, roles)),
+        counts="row",
+        index=None,
+        notation=Notation(separator=first.notation.separator),
     )
 
 

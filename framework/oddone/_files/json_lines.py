@@ -22,11 +22,10 @@ def open_json_lines(stream: Stream, request: Request) -> Source:
     text = Text(stream, request, limits.DOCUMENT if stream.suffix == ".json" else limits.LINE)
     first, _, rest = text.head.strip().partition("\n")
     # A document is all on one line, or else its first line leaves a bracket open.
-    whole = (
-        first.rstrip().endswith(("{", "[", ","))
-        if rest
-        else "{" in first or stream.suffix == ".json"
-    )
+    if rest:
+        whole = first.rstrip().endswith(("{", "[", ","))
+    else:
+        whole = stream.suffix == ".json" or (first.startswith("[") and "{" in first)
     if not first or not whole:
         return json_source(text, request)
     try:
@@ -43,7 +42,7 @@ def _rows_of(document: Any, request: Request) -> Any:
     if not isinstance(document, dict):
         raise InputError(f"{request.name} holds {quoted(document)}, and no rows.")
     if {"columns", "data"} <= document.keys():
-        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+        return _split_table(document["columns"], document["data"], request)
     arrays = [value for value in document.values() if isinstance(value, list)]
     if len(arrays) == 1 and arrays[0] and all(isinstance(row, dict) for row in arrays[0]):
         return arrays[0]
@@ -60,6 +59,15 @@ def _rows_of(document: Any, request: Request) -> Any:
     numbered = [all(map(str.isdecimal, names)) for names in (frame.columns, frame.index)]
     by_row = numbered[0] if numbered[0] != numbered[1] else mixed_down > mixed_across
     return frame.T if by_row else frame
+
+
+def _split_table(columns: Any, rows: Any, request: Request) -> pd.DataFrame:
+    if not (isinstance(columns, list) and isinstance(rows, list)):
+        raise InputError(f'In {request.name}, "columns" and "data" must both be lists.')
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list) or len(row) != len(columns):
+            raise InputError(f"Row {number} of {request.name} is no list of {len(columns)} values.")
+    return pd.DataFrame(rows, columns=columns, dtype=object)
 
 
 def _not_json(number: int, error: Exception, request: Request) -> InputError:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from oddone._files.arff_files import open_arff
 from oddone._files.binary import open_npz, open_parquet
 from oddone._files.delimited import open_text, text_source
 from oddone._files.folders import parts_of, with_partition
-from oddone._files.joining import join, reviewed_rows
+from oddone._files.joining import Opener, join, reviewed_rows
 from oddone._files.json_lines import json_source, open_json_lines
 from oddone._files.memory import open_object
 from oddone._files.options import DataOptions
@@ -34,15 +35,23 @@ def open_source(
     if not isinstance(data, str | os.PathLike):
         yield open_object(data, Request("the data", options, context, trained))
         return
-    folder = Path(data) if Path(data).is_dir() else None
-    with ExitStack() as stack:
-        sources = []
-        for path in parts_of(folder) if folder else [data]:
-            request = Request(os.fspath(path), options, context, trained)
-            stream = stack.enter_context(opened(Path(path), request))
-            source = _READERS.get(stream.suffix, open_text)(stream, request)
-            sources.append(with_partition(source, Path(path), folder))
-        yield join(sources)
+    request = Request(os.fspath(data), options, context, trained)
+    if not (folder := Path(data)).is_dir():
+        with _open_file(Path(data), None, request) as source:
+            yield source
+        return
+    first, *others = (
+        partial(_open_file, part, folder, evolve(request, name=str(part)))
+        for part in parts_of(folder)
+    )
+    with first() as source:
+        yield join(source, others, [request.name])
+
+
+@contextmanager
+def _open_file(path: Path, folder: Path | None, request: Request) -> Iterator[Source]:
+    with opened(path, request) as stream:
+        yield with_partition(_READERS.get(stream.suffix, open_text)(stream, request), path, folder)
 
 
 def is_pipe(data: Any) -> bool:
@@ -76,19 +85,19 @@ _READERS: dict[str, Callable[[Stream, Request], Source]] = {
 @contextmanager
 def open_training(data: Any, options: DataOptions, context: Context) -> Iterator[Source]:
     """The data, which may be a list of files, and after it any reviewed rows."""
+    head, *rest = paths_of(data) or [data]
+    others: list[Opener] = [partial(open_source, path, options, context) for path in rest]
     with ExitStack() as stack:
-        sources = [
-            stack.enter_context(open_source(part, options, context))
-            for part in paths_of(data) or [data]
-        ]
+        first = stack.enter_context(open_source(head, options, context))
+        names = [first.request.name, *map(os.fspath, rest)]
         if not options.reviewed:
-            yield join(sources)
+            yield join(first, others, names)
             return
         # oddone wrote this file, so what the options say of the training file's dialect is void.
         plain = DataOptions(format="table", dates=options.dates)
         file = stack.enter_context(open_source(options.reviewed, plain, context))
-        reviewed, verdicts = reviewed_rows(file, sources[0])
-        whole = join([*sources, reviewed])
+        reviewed, verdicts = reviewed_rows(file, first)
+        whole = join(first, [*others, lambda: nullcontext(reviewed)], [*names, file.request.name])
         yield evolve(whole, request=evolve(whole.request, verdicts=verdicts))
 
 

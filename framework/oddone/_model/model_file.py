@@ -22,6 +22,7 @@ from oddone._model.plugin_records import (
     blaming,
     check_saveable,
     missing,
+    probe_scores,
     restored,
     stand_in,
 )
@@ -65,9 +66,7 @@ def write_model(fitted: Fitted, target: Path | IO[bytes]) -> None:
         "recipe": recipe.to_dict(),
         "model": model,
         "per_file": decides_per_file(fitted),
-        "probes": [
-            detector.raw(probes).astype(np.float32).tolist() for detector in fitted.blend.detectors
-        ],
+        "probes": [probe_scores(detector, probes) for detector in fitted.blend.detectors],
     }
     parts = {_MANIFEST: json.dumps(manifest).encode()}
     for number, array in enumerate(arrays):

@@ -37,6 +37,11 @@ def check_saveable(step: Step, record: Any) -> None:
         ) from error
 
 
+def probe_scores(detector: Detector, probes: Rows) -> list[float]:
+    """To seven digits, so that the last bits of a sum do not change the file."""
+    return [float(f"{score:.7g}") for score in detector.raw(probes)]
+
+
 def restored(
     detector: Detector, step: Step, probes: Rows, scores: Sequence[float] | None
 ) -> Detector:

@@ -1,5 +1,6 @@
 """Files that a reader could misread in silence."""
 
+import gzip
 import json
 from datetime import datetime
 from pathlib import Path
@@ -87,6 +88,18 @@ def test_json_of_one_row_of_baskets_or_with_a_fault(read):
         read.fit(read.file('[\n{"a": 1},\n{"a": }\n]', "a.json"))
 
 
+def test_json_lines_of_one_line_are_one_row(read):
+    training = read.fit(pd.DataFrame({"items": baskets(30)}))
+    one = read.file(json.dumps({"items": baskets(1)[0]}), "a.jsonl")
+    assert read.score(training, one) == read.rows(baskets(1))
+
+
+@pytest.mark.parametrize("row", [[3], [3, 4, 5], "xy"])
+def test_json_rows_must_fit_their_columns(read, row):
+    with pytest.raises(oddone.InputError, match=r"Row 2 .* 2 values"):
+        read.fit(read.file(json.dumps({"columns": ["a", "b"], "data": [[1, 2], row]}), "a.json"))
+
+
 def test_arff_is_read_as_weka_reads_it(read):
     text = """@relation r
     @attribute day date "MM.dd.yyyy" % American
@@ -158,6 +171,30 @@ def test_a_folder_of_partitions_is_scored_and_fitted(suffix):
     scores = pd.concat(map(getattr(pd, f"read_{suffix}"), sorted(Path("out").glob("farm=*/*"))))
     for found in (scores, model.score("parts"), oddone.fit("parts", "nndd").score(frame)):
         assert found["score"].tolist() == pytest.approx(model.score(frame)["score"].tolist())
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_there_may_be_more_parts_than_open_files(read, listed):
+    resource = pytest.importorskip("resource")
+    Path("parts").mkdir()
+    for number in range(150):
+        Path("parts", f"{number:03}.csv").write_text(f"size,kind\n{number}.5,a\n")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (128, limits[1]))
+    try:
+        rows = read.rows(sorted(Path("parts").iterdir()) if listed else Path("parts"))
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert rows == [[f"{number}.5", "a"] for number in range(150)]
+
+
+def test_a_damaged_part_is_named(read):
+    Path("parts").mkdir()
+    packed = gzip.compress(animals().to_csv(index=False).encode())
+    for name, content in {"a": packed, "b": packed[:-20], "c": packed}.items():
+        Path("parts", f"{name}.csv.gz").write_bytes(content)
+    with pytest.raises(oddone.InputError, match=r"b\.csv\.gz is damaged"):
+        read.fit(Path("parts"))
 
 
 @pytest.mark.parametrize("line", ["{},1.5", "{},x y", '"{}",', "${},1.5"])

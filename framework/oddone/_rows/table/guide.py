@@ -24,6 +24,7 @@ from oddone.contracts import BoolArray, FloatArray, Focus, IntArray
 _MAX_CATEGORIES = 50
 _USUAL = np.array([0.02, 0.98])
 _GRID = np.linspace(0, 1, 11)
+# Each edit is a whole row to rescore, so a wide row is edited only where it is least usual.
 _EDITED_COLUMNS = 40
 _FROM_NEIGHBOURS = 10
 _FROM_TYPICAL = 6
