@@ -33,6 +33,16 @@ def test_nor_do_they_swallow_baskets_but_a_cell_may_span_lines(read):
     assert len(read.rows('size,place\n1.5,"Elm St.\nBern, CH"\n2.5,Graz\n3.5,Graz')) == 3
 
 
+@pytest.mark.parametrize("mark", [",", ";", "|"])
+@pytest.mark.parametrize("form", ["baskets", "sequences"])
+def test_one_stray_mark_does_not_become_the_separator(read, form, mark):
+    rows = [["open", "read", "write"][: 2 + number % 2] for number in range(40)]
+    rows[7] = ["open", f"seek{mark}0"]
+    training = read.fit("\n".join(map(" ".join, rows)), format=form)
+    assert training.batch.rows.lengths().tolist() == list(map(len, rows))
+    assert read.noted("parted at spaces")
+
+
 @pytest.mark.parametrize("shown", ["0%", "0.00%", "0.0%;[Red]-0.0%"])
 def test_a_workbooks_percentages_and_errors_are_read_as_they_are_shown(read, shown):
     book = openpyxl.Workbook()

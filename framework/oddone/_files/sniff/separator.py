@@ -15,6 +15,8 @@ from oddone.contracts import InputError
 
 HEAD_ROWS = 300
 SEPARATORS = ("\t", ";", "|", ",")
+# A comma on so few of the lines that have spaces is within a word, and parts nothing.
+_STRAY_SHARE = 0.1
 
 
 def _given(request: Request) -> str | None:
@@ -63,9 +65,16 @@ def word_separator(text: Text, suffix: str, request: Request) -> str:
     lines = text.head.split("\n")[:1000]
     used = {sep: sum(sep in line for line in lines) for sep in SEPARATORS}
     usual = max(used, key=used.__getitem__)
-    spaced = suffix == ".dat" or holds_only_digits(text)
-    rarer = usual == "\t" or used[usual] <= sum(" " in line for line in lines) / 2
-    if not used[usual] or (spaced and rarer):
+    spaced = sum(" " in line for line in lines)
+    fimi = suffix == ".dat" or holds_only_digits(text)
+    if not used[usual] or (fimi and (usual == "\t" or used[usual] <= spaced / 2)):
+        usual = " "
+    elif used[usual] <= _STRAY_SHARE * spaced:
+        if request.format and request.trained is None:
+            request.context.note(
+                f"The lines of {request.name} are parted at spaces, since few hold {usual!r}; "
+                "--set data.separator=CHARACTER chooses."
+            )
         usual = " "
     if request.trained is None:
         return usual
