@@ -97,6 +97,19 @@ def test_every_recipe_runs_and_charges_for_an_unseen_event(recipe):
     assert "Bribe" in odd.reason
 
 
+@pytest.mark.parametrize("recipe", ["svdd", "nndd"])
+def test_a_detector_without_shares_has_a_reason_for_known_events(recipe):
+    rows = [fault.split() for fault in FAULTS if "Bribe" not in fault]
+    explained = oddone.fit(orders(120), recipe, settings=AS_SEQUENCES).explain(rows)
+    assert any("never" in one.reason for one in explained)
+
+
+def test_a_set_is_no_sequence(model):
+    for attempt in (lambda: model.score([set(USUAL)]), lambda: model.score_row(set(USUAL))):
+        with pytest.raises(oddone.InputError, match="no order"):
+            attempt()
+
+
 def test_a_detector_that_cannot_see_the_order_says_so():
     assert any(
         "order is not judged" in n
@@ -133,7 +146,7 @@ def test_a_scan_flags_the_strays_however_many(odd):
 def test_drift_names_a_new_order_and_a_vanished_event(model):
     assert not model.drift(orders(200, 1))["drifted"].any()
     drift = model.drift([[event for event in row if event != "Approve"] for row in orders(200, 1)])
-    assert {"(order)", "Approve"} <= set(drift.index[drift["drifted"]])
+    assert {"(transitions)", "Approve"} <= set(drift.index[drift["drifted"]])
 
 
 def test_the_report_keeps_the_order_and_marks_the_odd_steps_alone(model):
@@ -152,3 +165,11 @@ def test_a_reviewed_sequence_is_learned(model):
     again = oddone.fit(orders(), "ppm", reviewed="f.csv")
     before, after = (m.score([rush])["score"].item() for m in (oddone.fit(orders(), "ppm"), again))
     assert after < before / 2
+
+
+def test_a_confirmed_sequence_keeps_its_reason_after_the_refit(model):
+    rows = [fault.split() for fault in FAULTS if "Bribe" not in fault]
+    model.score_to(rows, None, flagged="f.csv")
+    pd.read_csv("f.csv").assign(verdict="anomaly").to_csv("f.csv", index=False)
+    again = oddone.fit(orders(), settings=AS_SEQUENCES, reviewed="f.csv")
+    assert "Approve is missing" in again.score(rows, reasons=True)["reason"].iloc[0]

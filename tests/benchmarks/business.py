@@ -19,8 +19,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from _timing import process
 from sklearn.metrics import roc_auc_score
-from streaming import timed
 
 import oddone
 from oddone.contracts import Monitor
@@ -111,7 +111,7 @@ def large_fits(folder):
     }
     for name, table in tables.items():
         table.to_csv(folder / "large.csv", index=False)
-        seconds, megabytes, _ = timed(FIT, folder / "large.csv")
+        seconds, megabytes, _ = process(FIT, folder / "large.csv")
         yield {"table": name, "fit, s": round(seconds, 1), "peak, MB": round(megabytes)}
 
 

@@ -22,7 +22,7 @@ class RowScorer:
 
     def __init__(self, fitted: Fitted) -> None:
         self._fitted, self._context = fitted, Context(fitted.seed, 1, to_user())
-        request = Request("the row", fitted.recipe.data, self._context, fitted.schema.trained)
+        request = Request("the input", fitted.recipe.data, self._context, fitted.schema.trained)
         self._read, self._per_file = fitted.schema.row_reader(request), decides_per_file(fitted)
 
     def score(self, row: Any) -> RowScore:

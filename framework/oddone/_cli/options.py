@@ -1,8 +1,9 @@
 """The options that commands share."""
 
+import sys
 import tomllib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,8 +14,17 @@ import oddone
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
 
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        # A file that is written to standard output must not have the summary mixed in.
+        if ctx and str(value) in ("/dev/stdout", "/dev/fd/1"):
+            ctx.with_resource(redirect_stdout(sys.stderr))
+        return super().convert(value, param, ctx)
+
+
 # Not checked here: the readers give one kind of message for every unreadable file.
-PATH = click.Path(path_type=Path, readable=False)
+PATH = _Path(path_type=Path, readable=False)
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "recipe": {"metavar": "NAME|PATH", "help": "A named recipe or a TOML file."},

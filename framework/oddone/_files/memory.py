@@ -166,9 +166,16 @@ def _open_list(rows: Sequence[Any], request: Request) -> Source:
     return frame_table(frame, request, named=False)
 
 
+def check_ordered(row: Any, request: Request) -> None:
+    if isinstance(row, set | frozenset) and request.format == "sequences":
+        raise InputError("A sequence must be a list, since a set has no order.")
+
+
 def word_lists(
     rows: Sequence[Any], request: Request, index: "pd.Index[Any] | None" = None
 ) -> WordLists:
+    for row in rows:
+        check_ordered(row, request)
     parts = (slice(start, start + CHUNK_ROWS) for start in range(0, len(rows), CHUNK_ROWS))
     chunks = (
         Words.of(

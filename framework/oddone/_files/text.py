@@ -8,7 +8,7 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import chain
@@ -51,12 +51,13 @@ def opened(path: Path, request: Request) -> Iterator[Stream]:
                 file = stack.enter_context(PACKERS[name.suffix](file))
                 name = PurePath(name.stem)
             if name.suffix == ".tar":
-                archive = stack.enter_context(tarfile.open(fileobj=file, mode="r:"))
-                members = [member for member in archive if member.isfile()]
-                if len(members) != 1:
-                    raise InputError(f"{path} holds {len(members)} files. Unpack the one to read.")
-                file = archive.extractfile(members[0]) or file
-                name = PurePath(members[0].name.lower())
+                tar = stack.enter_context(tarfile.open(fileobj=file, mode="r:"))
+                member = _only_member(path, (one.name for one in tar if one.isfile()))
+                file, name = tar.extractfile(member) or file, PurePath(member.lower())
+            elif name.suffix == ".zip":
+                zipped = stack.enter_context(zipfile.ZipFile(file))
+                member = _only_member(path, (n for n in zipped.namelist() if not n.endswith("/")))
+                file, name = _unzipped(zipped, member, stack), PurePath(member.lower())
             yield Stream(file, name.suffix, stack)
     except FileNotFoundError:
         hint = nearest(path.name, (other.name for other in path.parent.glob("*")))
@@ -65,6 +66,21 @@ def opened(path: Path, request: Request) -> Iterator[Stream]:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
     except _DAMAGE as error:
         raise InputError(f"{path} is damaged or cut short: {error}.") from error
+
+
+def _only_member(path: Path, names: Iterable[str]) -> str:
+    # Beside each file that it packs, macOS puts a hidden one.
+    shown = [name for name in names if not PurePath(name).name.startswith(".")]
+    if len(shown) != 1:
+        raise InputError(f"{path} holds {len(shown)} files. Unpack the one to read.")
+    return shown[0]
+
+
+def _unzipped(zipped: zipfile.ZipFile, member: str, stack: ExitStack) -> IO[bytes]:
+    try:
+        return stack.enter_context(zipped.open(member))
+    except RuntimeError as error:  # A password, or a method that Python lacks.
+        raise OSError(f"{error}. Unpack it first") from error
 
 
 class Text:

@@ -55,7 +55,8 @@ def drift_warnings(fitted: Fitted, drift: pd.DataFrame, rows: int, flagged: int)
     if not rows:
         lines.append("There are no rows. Check the data's source.")
     if len(changes) > _COLUMNS_NAMED:
-        lines.append(f"Drift in {len(changes) - _COLUMNS_NAMED:,} more columns.")
+        parts = fitted.schema.parts if fitted.schema.ragged else "columns"
+        lines.append(f"Drift in {len(changes) - _COLUMNS_NAMED:,} more {parts}.")
     if not rate_holds(fitted, rows, flagged):
         cause = _CHANGED if lines else "Either many are odd, or the model is stale."
         lines.append(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from oddone._files import limits
 from oddone._files.gathering import Gathered, across, gather
+from oddone._files.memory import check_ordered
 from oddone._files.options import Format, Role
 from oddone._files.sniff.long_form import LongForm, form_of, likely_long_form
 from oddone._files.source import Grid, Request, Source, WordLists
@@ -145,6 +146,7 @@ class Vocabulary:
             raise InputError(
                 f"The row must be a list of {self._nouns.part}s, not a {type(row).__name__}."
             )
+        check_ordered(row, self._request)
         new: dict[str, tuple[int, str]] = {}
         numbers = np.array([self._find(as_text(word), new) for word in row], np.int32)
         numbers = numbers[numbers >= 0]

@@ -50,7 +50,7 @@ def test_standard_output_as_a_path_is_written_where_it_stands(mode, kept):
     with Path("log.txt").open(mode) as log:
         assert run("score m in.csv -o /dev/stdout", log).returncode == 0
     assert Path("log.txt").read_bytes().startswith(kept + b"row,score")
-    assert b"Flagged" in Path("log.txt").read_bytes()
+    assert b"Flagged" not in Path("log.txt").read_bytes()
 
 
 @pytest.mark.parametrize(("suffix", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])

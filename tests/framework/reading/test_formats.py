@@ -1,6 +1,7 @@
 import io
 import sys
 import tarfile
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -108,6 +109,29 @@ def test_a_tar_of_one_file(read):
     with tarfile.open(read.folder / "data.tar.xz", "w:xz") as archive:
         archive.add(read.file(ARFF, "data.arff"), "data.arff")
     assert read.rows(read.folder / "data.tar.xz") == ROWS
+
+
+def test_a_zip_of_one_file(read):
+    path = read.folder / "data.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("export/", "")
+        archive.writestr("export/DATA.ARFF", ARFF)
+        archive.writestr("__MACOSX/export/._DATA.ARFF", "\0")
+    assert read.rows(path) == ROWS
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("more.arff", ARFF)
+    with pytest.raises(InputError, match="holds 2 files"):
+        read.rows(path)
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_dates_that_json_counts_from_1970_are_the_dates_of_training(read, unit):
+    days = pd.date_range("2024-03-01 09:30", periods=40, freq="25h")
+    frame = pd.DataFrame({"paid": days, "amount": np.arange(40) % 7 + 0.5})
+    training = read.fit(frame.to_csv(index=False))
+    counted = frame.assign(paid=days.as_unit(unit).astype("int64"))
+    path = read.file(counted.to_json(orient="records", lines=True), "new.jsonl")
+    assert read.score(training, path) == read.score(training, frame)
 
 
 def test_npz(read):

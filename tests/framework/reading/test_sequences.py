@@ -153,3 +153,22 @@ def test_lines_are_cut_as_python_cuts_them(lines, separator):
 def test_many_distinct_words_are_kept_apart():
     texts = list(map(str, range(5000)))
     assert cut_lines(" ".join(texts * 2) + "\n", " ", "").texts == texts
+
+
+@pytest.mark.parametrize("line", ["{} {}\n", "{},{}\n"])
+def test_an_id_may_recur(line, expected):
+    lines = [line.format(name, " ".join(row)) for name, row in zip(IDS, ROWS, strict=True)]
+    lines[1] = lines[1].replace(IDS[1], IDS[0])
+    Path("a.txt").write_text("".join(lines))
+    Path("b.txt").write_text(lines[0] * 3)
+    model = oddone.fit("a.txt", "ppm", settings=FAST)
+    alone = model.score("a.txt")["score"].tolist()
+    assert alone == expected
+    assert model.score("b.txt")["score"].tolist() == pytest.approx(alone[:1] * 3)
+
+
+def test_one_comma_in_a_short_file_does_not_part_it():
+    rows = [*ROWS[:2], ["Create", "hack,x", "Pay"]]
+    Path("a.txt").write_text("".join(" ".join(row) + "\n" for row in rows))
+    model = oddone.fit(ROWS, "ppm", settings=FAST)
+    assert model.score("a.txt")["score"].tolist() == model.score(rows)["score"].tolist()

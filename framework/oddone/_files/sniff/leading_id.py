@@ -61,11 +61,13 @@ def _are_ids(firsts: Sequence[str], rests: Sequence[str], separator: str, reques
     # Ids that count up may equal events that are numbers too.
     counting = all(map(str.isdecimal, ids)) and len(ids) >= _ENOUGH_LINES
     counting = counting and sorted(set(ids), key=int) == ids
-    fewest = 1 if trained and trained.ids else _ENOUGH_LINES
     words = {word for one in ids for word in one.split(separator)}
-    return len(set(ids)) == len(ids) >= fewest and (
-        counting or 2 * len(words & events) < len(words)
-    )
+    unlike_events = counting or 2 * len(words & events) < len(words)
+    if trained and trained.ids:
+        return unlike_events
+    # An id may recur, but a model that knows none needs more evidence.
+    distinct = len(ids) if trained else len(ids) / 2
+    return unlike_events and len(set(ids)) >= max(distinct, _ENOUGH_LINES)
 
 
 def _with_ids(dialect: Dialect, mark: str, heading: str, request: Request) -> Dialect:

@@ -85,9 +85,11 @@ def word_separator(text: Text, suffix: str, request: Request) -> str:
         return sum(len(field.strip()) * n for field, n in fields.items() if key(field) in known)
 
     # Spaces are inside many names, so they do not part the items of a model that knows such names.
-    if not any(used.values()) and any(" " in item for item in known):
+    phrases = any(" " in item for item in known)
+    if phrases and not any(used.values()):
         return ","
-    return max([given or usual, usual, *(sep for sep in used if used[sep])], key=recognised)
+    others = [sep for sep in used if used[sep]] + ([] if phrases else [" "])
+    return max([given or usual, usual, *others], key=recognised)
 
 
 def holds_only_digits(text: Text) -> bool:

@@ -129,9 +129,10 @@ def _heading_lines(
                 f"{request.name} opens with {quoted(' '.join(head[0][1]).strip())} and an empty "
                 f"line. Use --set data.header={line} if that is a title"
             )
+            kind = request.format or "baskets"
             if request.trained is None:
-                raise InputError(f"{doubt}, or --set data.header=0 if these are baskets.")
-            request.context.note(f"{doubt}; they are scored as baskets.")
+                raise InputError(f"{doubt}, or --set data.header=0 if these are {kind}.")
+            request.context.note(f"{doubt}; they are scored as {kind}.")
             break
     return 0
 

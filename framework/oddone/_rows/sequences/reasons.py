@@ -61,6 +61,11 @@ class Blame:
     def _name(self, event: int) -> str:
         return short(self.row.name(event, self.names))
 
+    def _at(self, place: int) -> str:
+        """An event's name, with its step if it occurs more than once."""
+        event = self._events[place]
+        return self._name(event) + (f" (step {place + 1})" if self._events.count(event) > 1 else "")
+
     def _unseen(self, places: list[int]) -> Finding:
         first, *others = dict.fromkeys(self._events[place] for place in places)
         never = (
@@ -81,9 +86,8 @@ class Blame:
         after = f"the opening {context}" if before[0] == EDGE else context
         between = bool(context) and event != EDGE
         if between:
-            name = self._name(event)
-            which = f" (step {place + 1})" if self._events.count(event) > 1 else ""
-            group, what = f"{name} follows {after}", f"{name}{which} follows {after}"
+            group = f"{self._name(event)} follows {after}"
+            what = f"{self._at(place)} follows {after}"
         elif context:
             group = what = f"it ends after {after}"
         else:
@@ -129,7 +133,7 @@ class Blame:
     def _gap(self, gap: int) -> str:
         if gap == len(self._events):
             return "at the end"
-        return f"before {self._name(self._events[gap])}"
+        return f"before {self._at(gap)}"
 
     def _otherwise(self, best: Edits, clues: Clues) -> Finding:
         (low, high), length = self.lengths, len(self._events)
@@ -152,4 +156,4 @@ class Blame:
 def _touched(edits: Edits) -> list[int]:
     """The places of the edits, and those to which they move events."""
     actions, arguments = actions_of(edits)
-    return [*edits.part, *arguments[actions == Action.MOVE]]
+    return [*edits.part.tolist(), *arguments[actions == Action.MOVE].tolist()]

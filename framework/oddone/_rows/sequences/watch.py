@@ -29,9 +29,7 @@ class SequenceWatch:
         self._cuts = np.unique(np.quantile(normal.lengths(), CUTS, method="lower"))
         self.shares = [
             Share("(events)", "include one that training never saw", NOVEL),
-            Share(
-                "(order)", "has a step from one event to the next that training never saw", NOVEL
-            ),
+            Share("(transitions)", "include one that training never saw", NOVEL),
             *(
                 Share("(length)", f"is over {counted(n, 'event')}", SIDE)
                 for n in self._cuts.tolist()

@@ -71,7 +71,7 @@ class CellGuide:
 
     def _gaps(self, first: FloatArray, second: FloatArray) -> FloatArray:
         """Squared distances, cell by cell. Two categories, or a number and a blank, are 2 apart."""
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             scaled = np.minimum(((first - second) / self._spans[2]) ** 2, 1e6)
         return np.where(self._numeric & ~np.isnan(scaled), scaled, 2.0 * differs(first, second))
 

@@ -52,6 +52,13 @@ def date_unit(name: Name, seen: FloatArray, stated: bool) -> str | None:
     return "s" if stated else None
 
 
+def epoch_days(values: FloatArray) -> FloatArray:
+    """Days since 1970 of recent times that are counted from then, in any unit; NaN for the rest."""
+    days = np.array([dates.from_numbers(values, unit) for unit in dates.PER_DAY])
+    recent = (_EPOCH_DAYS[0] <= days) & (days <= _EPOCH_DAYS[1])
+    return np.array(np.fmax.reduce(np.where(recent, days, np.nan)))
+
+
 def part_numbers(texts: Sequence[str], part: str) -> FloatArray:
     """The year, month or day that each text gives, or NaN."""
     named = (dates.month_number(text) if part == "month" else None for text in texts)
