@@ -156,11 +156,13 @@ def test_reading_ahead_changes_nothing(model):
     [
         ("plugins", "pandas numba scipy"),
         ("scan a.csv", "sklearn matplotlib jinja2 scipy.special scipy.stats scipy.spatial"),
+        ("fit a.csv --recipe oc3 --label-file labels.txt --normal 0 -o n", "sklearn scipy.stats"),
         ("score m a.csv --report r.html", "sklearn matplotlib scipy.stats"),
     ],
 )
 def test_a_command_imports_only_what_it_uses(model, command, unused):
     farm().to_csv("a.csv", index=False)
+    np.savetxt("labels.txt", np.arange(len(farm())) < 10, "%d")
     model.save("m")
     arguments = [sys.executable, "-X", "importtime", "-m", "oddone", *command.split()]
     for _ in range(2):  # The compiler, which the first run may need, imports more.

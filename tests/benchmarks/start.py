@@ -13,7 +13,7 @@ from _timing import ODDONE, process
 
 from shared_data import SHARED
 
-EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "payments.toml"
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
 
 def run():
@@ -23,7 +23,10 @@ def run():
         commands = {
             "import pandas": ["import pandas"],
             "scan of 250 rows": [ODDONE, "scan", small],
-            "the README's example": [ODDONE, "run", EXAMPLE, "--out", folder],
+            **{
+                f"the {name} example": [ODDONE, "run", EXAMPLES / f"{name}.toml", "--out", folder]
+                for name in ("payments", "screening")
+            },
         }
         runs = [[process(*command)[0] for command in commands.values()] for _ in range(6)]
     medians = np.median(runs[1:], axis=0)

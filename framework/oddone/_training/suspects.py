@@ -27,8 +27,19 @@ def suspect_labels(
 
 
 def _normality_by_score(scores: FloatArray, anomalous: BoolArray) -> FloatArray:
-    """The share of normal labels among the rows with about each score."""
-    from sklearn.isotonic import IsotonicRegression
+    """The share of normal labels among the rows with about each score: an isotonic regression.
 
+    Neighbouring scores are pooled until the share never rises with the score. scikit-learn has
+    this, but importing it takes longer than a small fit.
+    """
     ranks = np.unique(scores, return_inverse=True)[1]
-    return np.asarray(IsotonicRegression(increasing=False).fit_transform(ranks, ~anomalous * 1.0))
+    counts = np.column_stack([np.bincount(ranks), np.bincount(ranks, ~anomalous)])
+    starts = np.flatnonzero(np.diff(counts[:, 1] / counts[:, 0], prepend=-1))
+    pools: list[tuple[int, float, float]] = []
+    for start, (rows, normal) in zip(starts.tolist(), np.add.reduceat(counts, starts), strict=True):
+        while pools and pools[-1][2] / pools[-1][1] < normal / rows:
+            start, more_rows, more_normal = pools.pop()
+            rows, normal = rows + more_rows, normal + more_normal
+        pools.append((start, rows, normal))
+    starts, rows, normal = np.array(pools).T
+    return np.asarray((normal / rows)[np.searchsorted(starts, ranks, "right") - 1])

@@ -11,8 +11,8 @@ _LOWEST = -850.0  # The least exponent. Arithmetic that underflows is many times
 # Added to a number, this rounds it to a whole one and leaves that in the sum's lowest bits.
 _ROUNDER = 1.5 * 2**52
 _BIAS, _MANTISSA_BITS = 1023, 52
-# Taylor's series of 2^x, highest power first. From -1/2 to 1/2 it is exact to the last bit or two.
-_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(12, -1, -1))
+# Taylor's series of 2^x. From -1/2 to 1/2 it is exact to the last bit or two.
+_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(13))
 
 
 @compiled
@@ -24,8 +24,10 @@ def exp2_in_place(exponents: FloatArray) -> None:
     for at in range(len(exponents)):
         exponent = min(max(exponents[at], _LOWEST), 0.0)
         rounded = np.float64(exponent + _ROUNDER)
-        rest, power = exponent - (rounded - _ROUNDER), 0.0
-        for coefficient in _SERIES:
-            power = power * rest + coefficient
+        rest = exponent - (rounded - _ROUNDER)
+        # Horner's rule takes two terms at a time, which halves the steps that wait on each other.
+        power = _SERIES[12]
+        for n in range(10, -1, -2):
+            power = power * (rest * rest) + (_SERIES[n + 1] * rest + _SERIES[n])
         whole = np.int64((rounded.view(np.int64) + _BIAS) << _MANTISSA_BITS)
         exponents[at] = power * whole.view(np.float64)
