@@ -31,9 +31,11 @@ def settle_order(
         held_out = sum(int(np.sum(~training.anomalous[split.held_out])) for split in forward)
         if _can_calibrate(recipe, held_out):
             data = evolve(data, time=order.time)
+            # Where the time also orders each row's parts, it must stay set.
+            advice = "" if training.schema.ordered else "; --set data.time=false shuffles them"
             context.note(
                 f"The rows follow {quoted(order.time)}, so the threshold is set from later rows, "
-                "scored by models of earlier ones; --set data.time=false shuffles them."
+                f"scored by models of earlier ones{advice}."
             )
         else:
             splitter = evolve(splitter, times=None)
