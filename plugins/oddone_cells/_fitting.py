@@ -48,7 +48,7 @@ def fit_code(table: Table, length: int, context: Context) -> CellCode:
             contexts[aspect.column].append(number)
         if aspect.kind != "bin":
             coded[aspect.column].append(number)
-    sample.prepare([(), *((aspect,) for column in contexts for aspect in column)])
+    sample.prepare([(aspect,) for column in contexts for aspect in column])
     # A member of an ensemble may lack some of the columns that the focus names.
     within = [names.index(name) for name in focus.within if name in names]
     judged = [place for place, name in enumerate(names) if focus.judges(name)]

@@ -67,17 +67,18 @@ class Sample:
             self._sort(given)
 
     def _sort(self, given: Given) -> tuple[IntArray, IntArray, int]:
+        """The order that brings each context's rows together, the rows' keys, and the levels."""
+        if not given:
+            return np.arange(len(self.rows)), np.zeros(len(self.rows), np.int64), 1
         if given not in self._sorted:
-            keys: IntArray = np.zeros(len(self.rows), np.int64)
-            order: IntArray = np.arange(len(keys))
-            if given:
-                keys = joint_keys([self.symbols[aspect] for aspect in given])
-            for aspect in given:
-                symbols = self.symbols[aspect][order]
-                # NumPy sorts 16-bit numbers by radix, in linear time.
-                small = symbols.astype(np.uint16) if symbols.max() < 2**16 else symbols
-                order = order[np.argsort(small, kind="stable")]
-            self._sorted[given] = order, keys, 1 + int(np.count_nonzero(np.diff(keys[order])))
+            order, keys, _ = self._sort(given[:-1])
+            keys = joint_keys([keys, self.symbols[given[-1]]])
+            symbols = self.symbols[given[-1]][order]
+            # NumPy sorts 16-bit numbers by radix, in linear time.
+            small = symbols.astype(np.uint16) if symbols.max() < 2**16 else symbols
+            order = order[small.argsort(kind="stable")]
+            line = keys[order]
+            self._sorted[given] = order, keys, 1 + int(np.count_nonzero(line[1:] != line[:-1]))
         return self._sorted[given]
 
 

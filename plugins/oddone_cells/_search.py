@@ -100,12 +100,13 @@ def _longer(
     target: Target, chain: Chain, given: Given, tally: Callable[[Given], FloatArray], sample: Sample
 ) -> Chain:
     """The chain with one more context, placed after those that are more general."""
-    at = bisect_right(chain.contexts, sample.levels(given), key=sample.levels)
     tallies, settings = tally(given)[None], _combinations(target.rough)[:, None]
-    if chain.contexts:
-        tallies = np.concatenate([chain.tallies[:at], tallies, chain.tallies[at:]])
-        kept = chain.settings[None].repeat(len(settings), axis=0)
-        settings = np.concatenate([kept[:, :at], settings, kept[:, at:]], axis=1)
+    if not chain.contexts:
+        return _best(target, (given,), tallies, settings)
+    at = bisect_right(chain.contexts, sample.levels(given), key=sample.levels)
+    tallies = np.concatenate([chain.tallies[:at], tallies, chain.tallies[at:]])
+    kept = chain.settings[None].repeat(len(settings), axis=0)
+    settings = np.concatenate([kept[:, :at], settings, kept[:, at:]], axis=1)
     return _best(target, (*chain.contexts[:at], given, *chain.contexts[at:]), tallies, settings)
 
 

@@ -1,6 +1,6 @@
 """Small jobs as whole processes, beside `python -c "import pandas"`.
 
-The scan is of the first 250 rows of adult. The commands run in turn, five times, after one run that
+The scan is of the first 250 rows of adult. The commands run in turn, eleven times, after one run that
 compiles and caches whatever they need.
 """
 
@@ -28,7 +28,7 @@ def run():
                 for name in ("payments", "screening")
             },
         }
-        runs = [[process(*command)[0] for command in commands.values()] for _ in range(6)]
+        runs = [[process(*command)[0] for command in commands.values()] for _ in range(12)]
     medians = np.median(runs[1:], axis=0)
     return [
         {"job": job, "seconds": own, "times the import": own / medians[0]}
