@@ -1,7 +1,7 @@
 """Small jobs as whole processes, beside `python -c "import pandas"`.
 
-The scan is of the first 250 rows of adult. The commands run in turn, eleven times, after one run that
-compiles and caches whatever they need.
+The scan is of the first 250 rows of adult. The commands run in turn, eleven times, after one run
+that compiles and caches whatever they need.
 """
 
 import tempfile
