@@ -2,6 +2,7 @@
 
 import math
 
+import numba
 import numpy as np
 
 from oddone.contracts import FloatArray
@@ -13,6 +14,12 @@ _ROUNDER = 1.5 * 2**52
 _BIAS, _MANTISSA_BITS = 1023, 52
 # Taylor's series of 2^x. From -1/2 to 1/2 it is exact to the last bit or two.
 _SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(13))
+
+
+@numba.njit(fastmath={"contract"})  # type: ignore[untyped-decorator]
+def _multiply_add(a: float, b: float, c: float) -> float:
+    """One instruction, on processors that have it."""
+    return a * b + c
 
 
 @compiled
@@ -28,6 +35,7 @@ def exp2_in_place(exponents: FloatArray) -> None:
         # Horner's rule takes two terms at a time, which halves the steps that wait on each other.
         power = _SERIES[12]
         for n in range(10, -1, -2):
-            power = power * (rest * rest) + (_SERIES[n + 1] * rest + _SERIES[n])
+            terms = _multiply_add(_SERIES[n + 1], rest, _SERIES[n])
+            power = _multiply_add(power, rest * rest, terms)
         whole = np.int64((rounded.view(np.int64) + _BIAS) << _MANTISSA_BITS)
         exponents[at] = power * whole.view(np.float64)
